@@ -1,0 +1,1 @@
+"""Which feature selector, and how many features? Answered with evidence."""

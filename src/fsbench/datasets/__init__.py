@@ -1,0 +1,1 @@
+"""Data sources. Each returns ``Dataset`` objects."""

@@ -1,0 +1,4 @@
+_target_: fsbench.selectors.ReliefF
+n_neighbors: 5
+search:
+  n_neighbors: [5, 10]

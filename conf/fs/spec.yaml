@@ -1,0 +1,7 @@
+_target_: fsbench.selectors.SPEC
+criterion: phi2
+graph: rbf
+gamma: null
+n_clusters: null
+search:
+  graph: [rbf, class]

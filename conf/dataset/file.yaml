@@ -1,0 +1,5 @@
+_target_: fsbench.datasets.load_file
+path: ???
+target: null
+drop: []
+groups: null

@@ -1,0 +1,61 @@
+"""Columns that only name or number the rows. In a table sorted by class they give the class away."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from fsbench.datasets.checks import FEW_LEVELS
+
+# Matched against a name split into lower-case words. Counts ("number of rooms") and measured indices
+# ("body mass index") must not match.
+_THING = (
+    "row|record|sample|serial|case|line|obs|observation|instance|patient|subject|customer|account|order|code"
+)
+IDENTIFYING_NAME = re.compile(
+    rf"(.* )?(id|uid|uuid|guid|identifier|name)|id .*|({_THING})id|(.* )?({_THING}) (number|num|no|nr|index)"
+    r"|index|idx|row|rownames?|row names|no|nr|s no|sr no|sl no|key|unnamed \d+|"
+)
+MIN_COUNTER_ROWS = 10
+
+
+def why_identifier(column: pd.Series, y: pd.Series, first: bool) -> str | None:
+    """Why a column is no feature, or None if it is one.
+
+    Numbers are suspect only if they count the rows, or if their column is named like an identifier.
+    """
+    named = _named_like_identifier(str(column.name))
+    if column.dtype == "category":
+        levels = len(column.cat.categories)
+        if levels == len(column) > 4 or levels > max(FEW_LEVELS, len(column) / 2):
+            return "names the rows"
+    else:
+        values = column.to_numpy()
+        if _counts_rows(values, first):
+            return "numbers the rows"
+        if not named or (values % 1 > 0).any():
+            return None
+        levels = column.nunique()
+        if levels == len(column) or levels > max(FEW_LEVELS, len(column) / 2) or _mostly_counts(values):
+            return "numbers the rows"
+    if named and levels > max(FEW_LEVELS, y.nunique()) and (y.groupby(column).nunique() <= 1).all():
+        return "names subjects that each have one class (dataset.groups keeps a subject's rows together)"
+    return None
+
+
+def _named_like_identifier(name: str) -> bool:
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return IDENTIFYING_NAME.fullmatch(" ".join(words)) is not None
+
+
+def _counts_rows(values: np.ndarray, first: bool) -> bool:
+    """0, 1, 2, ... or 1, 2, 3, ... Out of order these could be ranks, so then only in the first column."""
+    if len(values) < MIN_COUNTER_ROWS:
+        return False
+    values = np.sort(values) if first else values
+    return values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all()
+
+
+def _mostly_counts(values: np.ndarray) -> bool:
+    """A count that starts again now and then, such as once per class."""
+    return bool((np.diff(values) == 1).mean() > 0.9)

@@ -1,0 +1,1 @@
+"""Datasets whose relevant features are known (Mitra et al. 2024)."""

@@ -1,14 +1,24 @@
 """Feature selectors as scikit-learn estimators."""
 
+from .cfs import CFS
+from .criteria import CMIM, JMI, MRMR, MutualInfo, SymmetricalUncertainty
+from .gini import Gini
 from .relieff import ReliefF
 from .rfs import RFS
 from .simple import Entropy, RandomSubset
 from .spec import SPEC
 
 __all__ = [
+    "CFS",
+    "CMIM",
+    "JMI",
+    "MRMR",
     "RFS",
     "SPEC",
     "Entropy",
+    "Gini",
+    "MutualInfo",
     "RandomSubset",
     "ReliefF",
+    "SymmetricalUncertainty",
 ]

@@ -25,9 +25,9 @@ class Selection(NamedTuple):
     @classmethod
     def from_order(cls, order: Sequence[int] | np.ndarray, n_features: int) -> Self:
         """Score the picks of a search k, k-1, ..., 1, and the other columns 0."""
-        scores = np.zeros(n_features)
-        scores[order] = np.arange(len(order), 0, -1)
-        return cls(np.array(order, dtype=np.intp), scores)
+        picks, scores = np.array(order, dtype=np.intp), np.zeros(n_features)
+        scores[picks] = np.arange(len(picks), 0, -1)
+        return cls(picks, scores)
 
 
 class Selector(SelectorMixin, BaseEstimator):
@@ -54,9 +54,12 @@ class Selector(SelectorMixin, BaseEstimator):
 
     def search(self, X: Any, y: Any, sizes: Sequence[int], groups: Any = None) -> Iterator[Selection]:
         """Yield for each size what ``fit`` would select, as soon as it is known."""
-        self._validate_params()
-        table = read_table(self, X, y, groups)
+        table = self._read(X, y, groups)
         return self._search(table, sorted({min(size, table.X.shape[1]) for size in sizes}))
+
+    def _read(self, X: Any, y: Any, groups: Any) -> Table:
+        self._validate_params()
+        return read_table(self, X, y, groups)
 
     @abstractmethod
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
@@ -107,3 +110,11 @@ def rank(scores: np.ndarray, varying: np.ndarray) -> np.ndarray:
     falling = scores[order]
     level = np.cumsum(np.r_[False, falling[1:] < falling[:-1] - TIE])
     return order[np.lexsort((order, level, ~varying[order]))]
+
+
+def take_best(scores: np.ndarray, free: np.ndarray) -> int:
+    """Return the free column with the highest score, ties going to the lowest index, and mark it taken."""
+    scores = np.where(free, scores, -np.inf)
+    column = int((scores >= scores.max() - TIE).argmax())
+    free[column] = False
+    return column

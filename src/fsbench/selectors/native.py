@@ -26,6 +26,11 @@ def map_blocks(work: Callable[[int, int], Result], size: int, n_jobs: int | None
         return list(pool.map(work, starts, stops))
 
 
+def threads_for(nanoseconds: float, n_jobs: int | None) -> int:
+    """Return how many of ``n_jobs`` threads a job of roughly this length can repay the start of."""
+    return max(1, min(effective_n_jobs(n_jobs), int(nanoseconds / 400_000)))
+
+
 def require_memory(n_bytes: float, purpose: str) -> None:
     """Refuse at once a job that cannot fit."""
     available = psutil.virtual_memory().available

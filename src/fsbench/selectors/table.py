@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_array, column_or_1d, validate_data
+
+from .native import kernel
+
+FLOATS = [np.float64, np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +51,84 @@ class Table:
 
 def read_table(selector: BaseEstimator, X: Any, y: Any, groups: Any = None) -> Table:
     """Validate what was passed to ``fit``, and record its width and names on the selector."""
-    categorical = None
+    if issparse(X):
+        raise ValueError("X is sparse, and the selectors take only dense data. Pass X.toarray().")
+    categorical, names = None, None
     if isinstance(X, pd.DataFrame):
         categorical = np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in X.dtypes], dtype=bool)
-        X = X.copy(deep=False)
+        X, names = X.copy(deep=False), X.columns
         for position in np.flatnonzero(categorical):
             X.isetitem(position, pd.factorize(X.iloc[:, position], use_na_sentinel=False)[0])
-    X, y = validate_data(selector, X, y, dtype=[np.float64, np.float32])
-    check_classification_targets(y)
+    values = _as_floats(X, selector)
+    validate_data(selector, X, y, skip_check_array=True)
+
+    low, high = _extremes(values)
+    if not (finite := np.isfinite(low) & np.isfinite(high)).all():
+        column = int(finite.argmin())
+        raise ValueError(
+            f"Column {column if names is None else names[column]!r} of X contains "
+            f"{'NaN' if np.isnan(high[column]) else 'infinity'}. Impute or drop such values first."
+        )
     return Table(
-        X,
-        np.unique(y, return_inverse=True)[1],
-        np.zeros(X.shape[1], dtype=bool) if categorical is None else categorical,
-        X.min(axis=0),
-        X.max(axis=0),
+        values,
+        _class_codes(y, len(values)),
+        np.zeros(len(low), dtype=bool) if categorical is None else categorical,
+        low,
+        high,
         None if groups is None else np.asarray(groups),
     )
+
+
+def _as_floats(X: Any, selector: BaseEstimator) -> np.ndarray:
+    if type(X) is np.ndarray and X.dtype in FLOATS and X.ndim == 2 and X.size:
+        return X  # check_array would take as long as a small fit
+    try:
+        return check_array(X, dtype=FLOATS, ensure_all_finite=False, estimator=selector, input_name="X")
+    except (TypeError, ValueError):
+        if np.asarray(X, dtype=object).ndim == 2:
+            _name_column_that_is_not_numeric(pd.DataFrame(X))
+        raise
+
+
+def _name_column_that_is_not_numeric(frame: pd.DataFrame) -> None:
+    for name, column in frame.select_dtypes(exclude=["number", "bool"]).items():
+        try:
+            column.astype(float)
+        except (TypeError, ValueError) as error:
+            raise type(error)(
+                f"Column {name!r} of X is not numeric: {error}. "
+                "Encode it, or pass a DataFrame in which it has the 'category' dtype."
+            ) from None
+
+
+def _class_codes(y: Any, n_rows: int) -> np.ndarray:
+    if not (type(y) is np.ndarray and y.ndim == 1):
+        y = column_or_1d(y, warn=True)
+    if len(y) != n_rows:
+        raise ValueError(f"X has {n_rows} rows and y has {len(y)}. Give one class per row.")
+    codes, classes = pd.factorize(y, sort=True)
+    if codes.min() < 0:
+        raise ValueError("y contains NaN. Drop the rows that have no class.")
+    if any(isinstance(label, float | np.floating) and not label.is_integer() for label in classes):
+        raise ValueError("Unknown label type: y is continuous, and the selectors need classes. Bin it first.")
+    if len(classes) < 2:
+        raise ValueError("y has only one class, so no column can be better than another. Give two or more.")
+    return codes
+
+
+def _extremes(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each column's lowest and highest value, the highest being NaN if any is."""
+    if X.strides[0] < X.strides[1]:
+        return X.min(axis=0), X.max(axis=0)
+    return _extremes_by_row(X)
+
+
+@kernel
+def _extremes_by_row(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    low, high = X[0].copy(), X[0].copy()
+    for i in range(X.shape[0]):
+        for j in range(X.shape[1]):
+            value = X[i, j]
+            low[j] = value if value < low[j] else low[j]
+            high[j] = value if (value > high[j]) | (value != value) else high[j]
+    return low, high

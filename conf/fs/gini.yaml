@@ -1,0 +1,5 @@
+_target_: fsbench.selectors.Gini
+n_bins: 10
+strategy: uniform
+search:
+  n_bins: [5, 10]

@@ -7,6 +7,7 @@ from .relieff import ReliefF
 from .rfs import RFS
 from .simple import Entropy, RandomSubset
 from .spec import SPEC
+from .synergy import Synergy
 
 __all__ = [
     "CFS",
@@ -21,4 +22,5 @@ __all__ = [
     "RandomSubset",
     "ReliefF",
     "SymmetricalUncertainty",
+    "Synergy",
 ]

@@ -1,0 +1,4 @@
+_target_: fsbench.selectors.Synergy
+budget: 1.0e+10
+max_rows: 1000
+max_columns: 1000

@@ -1,0 +1,5 @@
+"""Synergy: a selector for columns that matter only together."""
+
+from .selector import Synergy
+
+__all__ = ["Synergy"]

@@ -1,0 +1,3 @@
+_target_: sklearn.neighbors.KNeighborsClassifier
+n_neighbors: 5
+weights: uniform

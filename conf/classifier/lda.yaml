@@ -1,0 +1,3 @@
+_target_: sklearn.discriminant_analysis.LinearDiscriminantAnalysis
+solver: svd
+shrinkage: null

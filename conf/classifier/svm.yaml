@@ -1,0 +1,4 @@
+_target_: sklearn.svm.SVC
+kernel: rbf
+C: 1.0
+gamma: scale

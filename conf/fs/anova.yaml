@@ -1,0 +1,1 @@
+_target_: sklearn.feature_selection.f_classif

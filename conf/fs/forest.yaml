@@ -1,0 +1,3 @@
+_target_: sklearn.ensemble.RandomForestClassifier
+n_estimators: 100
+max_features: sqrt

@@ -1,0 +1,4 @@
+_target_: sklearn.feature_selection.mutual_info_classif
+n_neighbors: 3
+search:
+  n_neighbors: [3, 7]

@@ -1,0 +1,2 @@
+# Up to ten equal-width bins, as ordinal codes
+mode: binned

@@ -1,0 +1,2 @@
+# Zero mean and unit variance
+mode: scaled

@@ -1,0 +1,3 @@
+# k = value
+rule: count
+value: 10

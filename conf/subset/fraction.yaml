@@ -1,0 +1,3 @@
+# k = round(m * value)
+rule: fraction
+value: 0.5

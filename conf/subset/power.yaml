@@ -1,0 +1,3 @@
+# k = round(m ^ value)
+rule: power
+value: 0.7

@@ -1,0 +1,3 @@
+# k = value * the number of relevant features; needs ground truth
+rule: relevant
+value: 1

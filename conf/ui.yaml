@@ -1,0 +1,5 @@
+defaults:
+  - config
+  - _self_
+
+port: 5000

@@ -1,0 +1,87 @@
+"""From a command line, through Hydra, to a command's function."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import hydra
+from hydra._internal.utils import get_args_parser
+from hydra.errors import HydraException
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from fsbench.errors import InputError
+
+from .grid import Config
+from .settings import check_grid
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+HELP = """{header}
+
+Choices (key=a,b sweeps over both):
+$APP_CONFIG_GROUPS
+Settings and their defaults:
+$CONFIG
+--config-dir DIR adds your own choices; --cfg job shows the config that your settings give."""
+
+
+def launch(config_name: str, header: str, arguments: list[str], function: str) -> int:
+    """Call ``function`` with the grid of configs that the arguments describe, and return its exit status."""
+    parser = get_args_parser()
+    arguments = _as_overrides(arguments, set(parser._option_string_actions))
+    options = parser.parse_intermixed_args(arguments)
+    flags = [argument for argument in arguments if argument not in options.overrides]
+    _make_importable(options.config_dir)
+
+    # Hydra would try `fs.n_neighbors=3` on the default selector when `fs` is swept, so the sweeper applies
+    # the overrides. Only the study must be known before, as it sets the sweeper's axes.
+    inspecting = options.help or options.cfg or options.info
+    early = [
+        line for line in options.overrides if inspecting or line.lstrip("+~").startswith(("hydra", "study="))
+    ]
+    late = [line for line in options.overrides if not line.lstrip("+~").startswith("hydra")]
+    if options.help:
+        early.append(f"hydra.help.template='{HELP.format(header=header)}'")
+    status = 0
+
+    @hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")
+    def task(compose: Callable[..., list[Config]]) -> None:
+        nonlocal status
+        grid = compose(*late)
+        check_grid(grid)
+        status = hydra.utils.get_method(function)(grid)
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # raise, rather than print a traceback
+    sys.argv = [sys.argv[0], *flags, *early]
+    try:
+        task()
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+        raise InputError(str(error).split("\nConfig search path:")[0].strip()) from error
+    return status
+
+
+def _as_overrides(arguments: list[str], hydra_flags: set[str]) -> list[str]:
+    """`mlflow run -P key=value` passes `--key value`."""
+    words = iter(arguments)
+    return [
+        f"{word[2:]}={next(words, '')}"
+        if word.startswith("--") and word.split("=")[0] not in hydra_flags
+        else word
+        for word in words
+    ]
+
+
+def _make_importable(config_dir: str | None) -> None:
+    """Users' modules may lie in the launch folder, in their config folder or beside it."""
+    sys.path.append(str(Path.cwd()))
+    if config_dir is None:
+        return
+    folder = Path(config_dir).resolve()
+    sys.path += [str(folder), str(folder.parent)]
+    for path in folder.glob("*/*.yaml"):
+        if folder != CONF and (CONF / path.relative_to(folder)).exists():
+            raise InputError(
+                f"{path} has the name of a built-in option, which would be used instead. Rename it."
+            )

@@ -1,0 +1,1 @@
+"""The protocol: folds, timing and metrics. Arrays in, plain records out."""

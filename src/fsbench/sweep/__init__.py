@@ -1,0 +1,1 @@
+"""Cells → shared tasks → workers → one record per cell."""

@@ -1,0 +1,100 @@
+"""Where tasks run. Each backend takes them lazily, in order, and yields their outcomes as they finish."""
+
+import logging
+import pickle
+import uuid
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from fsbench.errors import InputError
+
+from .problem import Problem
+from .task import Outcomes, Pool, Task
+from .worker import Failure, Worker
+
+Work = Iterator[tuple[Problem, Task]]
+Finished = Generator[tuple[Problem, Task, Outcomes], None, None]
+Backend = Callable[[Work], Finished]
+
+CONNECT_SECONDS = 10
+
+
+def run_locally(work: Work, n_workers: int, spare: list[Worker] | None = None) -> Finished:
+    """Each of joblib's threads tends one process: a pool of processes would lose all tasks to one crash."""
+    with closing(Pool(spare)) as pool:
+
+        def execute(problem: Problem, task: Task) -> tuple[Problem, Task, Outcomes]:
+            return problem, task, pool.execute(problem, task)
+
+        parallel = Parallel(
+            n_workers,
+            backend="threading",
+            return_as="generator_unordered",
+            pre_dispatch="n_jobs",
+            batch_size=1,
+        )
+        yield from parallel(delayed(execute)(problem, task) for problem, task in work)
+
+
+def connect(scheduler: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('scheduler needs Dask. Install the extra: pip install ".[dask]"') from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from error
+
+
+def run_on_dask(work: Work, client: Any) -> Finished:
+    from distributed import as_completed
+
+    sweep = uuid.uuid4().hex
+    running: dict[Any, tuple[Problem, Task]] = {}
+    shipped: dict[str, Any] = {}
+    finished = as_completed(loop=client.loop)
+    numbered = enumerate(work)
+
+    def top_up() -> None:
+        nonlocal shipped
+        window = 2 * sum(client.nthreads().values()) + 2  # asked each time, as batch jobs join late
+        for number, (problem, task) in islice(numbered, max(window - len(running), 0)):
+            if problem.key not in shipped:  # unlike scattered data, a task's result outlives its worker
+                shipped = {problem.key: client.submit(pickle.loads, pickle.dumps(problem), pure=False)}
+            future = client.submit(_execute, sweep, shipped[problem.key], task, pure=False, priority=-number)
+            running[future] = problem, task
+            finished.add(future)
+
+    try:
+        top_up()
+        for future in finished:
+            problem, task = running.pop(future)
+            try:
+                outcomes = future.result()
+            except Exception as error:
+                outcomes = dict.fromkeys(task.wanted, Failure.of(error))
+            yield problem, task, outcomes
+            top_up()
+    except OSError as error:
+        raise InputError(f"The Dask scheduler went away ({error}). The same command resumes.") from error
+    finally:
+        with suppress(Exception):
+            client.cancel(list(running))
+            client.run(_close, sweep)
+
+
+_pools: dict[str, Pool] = {}  # on a Dask worker, by sweep
+
+
+def _execute(sweep: str, problem: Problem, task: Task) -> Outcomes:
+    return _pools.setdefault(sweep, Pool()).execute(problem, task)
+
+
+def _close(sweep: str) -> None:
+    _pools.pop(sweep, Pool()).close()

@@ -1,0 +1,114 @@
+"""One experiment of an MLflow store."""
+
+import json
+import math
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+from mlflow.entities import Experiment, Metric, Param, Run, RunTag
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+from fsbench.errors import InputError
+from fsbench.record import FORMAT_VERSION, Record
+
+from .connect import connect
+from .location import Location, NothingStored
+
+DEFAULT_EXPERIMENT = "fsbench"
+PAGE = 1000
+MLFLOW_STATUS = {"finished": "FINISHED", "failed": "FAILED", "timed_out": "FAILED"}
+
+
+class Store:
+    def __init__(
+        self, uri: str | None = None, experiment: str | None = None, *, create: bool = False
+    ) -> None:
+        self.location = Location.resolve(uri)
+        try:
+            self.client = connect(self.location, create=create)
+            self.location.state.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.location.state / "store.lock"):
+                self.experiment = self._find_experiment(experiment, create)
+        except InputError:
+            raise
+        except Exception as error:  # each kind of store has errors of its own
+            raise InputError(f"Cannot open the store at {self.location}: {error}") from error
+        # The creation time tells this experiment from one that had its id in a store since deleted.
+        self.state = self.location.state / f"{self.experiment.experiment_id}-{self.experiment.creation_time}"
+        self.state.mkdir(exist_ok=True)
+        self.parent = self._find_parent()
+
+    def _find_experiment(self, name: str | None, create: bool) -> Experiment:
+        if name is None and (chosen := os.environ.get("MLFLOW_EXPERIMENT_ID")):
+            name = self.client.get_experiment(chosen).name
+        name = name or os.environ.get("MLFLOW_EXPERIMENT_NAME") or DEFAULT_EXPERIMENT
+        experiment = self.client.get_experiment_by_name(name)
+        if experiment is None and create:
+            folder = self.location.artifacts
+            self.client.create_experiment(name, folder and (folder / "artifacts").as_uri())
+            experiment = self.client.get_experiment_by_name(name)
+        if experiment is None:
+            names = ", ".join(each.name for each in self.client.search_experiments())
+            raise NothingStored(
+                f"{self.location} has no experiment '{name}'. Set tracking.experiment to one of: {names}."
+            )
+        if experiment.lifecycle_stage == "deleted":
+            raise InputError(
+                f"The experiment '{name}' was deleted, and MLflow keeps its name. Choose another with "
+                f"tracking.experiment, or run `mlflow experiments restore -x {experiment.experiment_id}`."
+            )
+        return experiment
+
+    def _find_parent(self) -> str | None:
+        """The run that `mlflow run` made for this command, if it is in this experiment."""
+        run_id = os.environ.get("MLFLOW_RUN_ID")
+        return run_id if run_id and any(self.search(f"attributes.run_id = '{run_id}'")) else None
+
+    def search(self, condition: str) -> Iterator[Run]:
+        token = None
+        while True:
+            page = self.client.search_runs(
+                [self.experiment.experiment_id], condition, max_results=PAGE, page_token=token
+            )
+            yield from page
+            if not (token := page.token):
+                return
+
+    def write(self, record: Record, folder: Path | None = None, *, maybe_begun: bool = False) -> str:
+        """Store a record, with the files in ``folder``. An earlier attempt is completed, not repeated."""
+        tags = {"mlflow.parentRunId": self.parent} if self.parent else {}
+        tags |= record.tags | {"fsbench.format": str(FORMAT_VERSION), "fsbench.kind": record.kind}
+        tags |= {"fsbench.identity": record.identity} | (
+            {"timed_out": "true"} if record.status == "timed_out" else {}
+        )
+        same = f"tags.`fsbench.identity` = '{record.identity}' and attributes.start_time = {record.time_ms}"
+        run = next(self.search(same), None) if maybe_begun else None
+        run = run or self.client.create_run(self.experiment.experiment_id, record.time_ms, tags, record.name)
+        run_id = run.info.run_id
+        metrics = [
+            Metric(key, value, record.time_ms, 0)
+            for key, value in record.metrics.items()
+            if math.isfinite(value)
+        ]
+        params = [
+            Param(re.sub(r"[^\w .\-/]", "_", key), value[:6000]) for key, value in record.params.items()
+        ]
+        self.client.log_batch(run_id, metrics, params, synchronous=True)
+        # The client's own artifact calls would first fetch the whole run again.
+        artifacts = get_artifact_repository(run.info.artifact_uri, self.location.uri)
+        if record.details:
+            with TemporaryDirectory() as temporary:
+                file = Path(temporary, f"{record.kind}.json")
+                file.write_text(json.dumps(record.details, indent=1, default=str))
+                artifacts.log_artifact(str(file))
+        if folder:
+            artifacts.log_artifacts(str(folder))
+        self.client.set_terminated(run_id, MLFLOW_STATUS[record.status])
+        return run_id
+
+    def tag(self, run_id: str, key: str, value: str) -> None:
+        self.client.log_batch(run_id, tags=[RunTag(key, value)], synchronous=True)

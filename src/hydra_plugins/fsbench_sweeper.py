@@ -1,0 +1,34 @@
+"""A Hydra sweeper that hands the whole grid to the task in one call, so that its cells can share work."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from hydra.core.config_store import ConfigStore
+from hydra.plugins.sweeper import Sweeper
+from hydra.types import HydraContext
+from omegaconf import DictConfig
+
+from fsbench.cli.grid import compose_grid
+
+
+@dataclass
+class GridSweeperConf:
+    _target_: str = "hydra_plugins.fsbench_sweeper.GridSweeper"
+    params: dict[str, str] = field(default_factory=dict)
+
+
+ConfigStore.instance().store(group="hydra/sweeper", name="grid", node=GridSweeperConf, provider="fsbench")
+
+
+class GridSweeper(Sweeper):
+    def __init__(self, params: dict[str, str]) -> None:
+        self.default_axes = [f"{key}={values}" for key, values in params.items()]
+
+    def setup(self, *, hydra_context: HydraContext, task_function: Callable, config: DictConfig) -> None:
+        self.loader, self.task, self.master = hydra_context.config_loader, task_function, config
+
+    def sweep(self, arguments: list[str]) -> Any:
+        """The task gets a function from any further overrides to the grid."""
+        return self.task(partial(compose_grid, self.loader, self.master, *self.default_axes, *arguments))

@@ -2,12 +2,14 @@
 
 from .cfs import CFS
 from .criteria import CMIM, JMI, MRMR, MutualInfo, SymmetricalUncertainty
+from .genetic import Genetic
 from .gini import Gini
 from .relieff import ReliefF
 from .rfs import RFS
 from .simple import Entropy, RandomSubset
 from .spec import SPEC
 from .synergy import Synergy
+from .wrappers import SBS, SFS
 
 __all__ = [
     "CFS",
@@ -15,8 +17,11 @@ __all__ = [
     "JMI",
     "MRMR",
     "RFS",
+    "SBS",
+    "SFS",
     "SPEC",
     "Entropy",
+    "Genetic",
     "Gini",
     "MutualInfo",
     "RandomSubset",

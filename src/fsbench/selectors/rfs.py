@@ -111,7 +111,7 @@ class RFS(Ranker):
 
 
 def _weighted_ridge(X: np.ndarray, Y: np.ndarray, noise: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Minimise the sum of ‖residual‖² / noise over rows and ‖w‖² / prior over columns, in the smaller form."""
+    """Minimise the sum of ‖residual‖² / noise and of ‖row of W‖² / prior, in the smaller form."""
     if len(noise) >= len(prior):
         root = noise[:, None] ** -0.5
         scaled = X * root

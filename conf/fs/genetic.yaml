@@ -1,0 +1,7 @@
+_target_: fsbench.selectors.Genetic
+population_size: 50
+n_generations: 40
+mutation_rate: 0.5
+estimator: null
+cv: 5
+scoring: accuracy

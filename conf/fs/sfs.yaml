@@ -1,0 +1,4 @@
+_target_: fsbench.selectors.SFS
+estimator: null
+cv: 5
+scoring: accuracy

@@ -1,0 +1,35 @@
+"""Tests, estimates and the report, from a DataFrame with one row per run."""
+
+from fsbench.analysis.advice import recommendations
+from fsbench.analysis.complexity import complexity_groups, group_tests
+from fsbench.analysis.costs import break_even, growth_exponents, pareto_front, time_drivers
+from fsbench.analysis.effects import mean_by, task_difference
+from fsbench.analysis.folds import compare_folds, corrected_t_test, fold_scores
+from fsbench.analysis.matching import ALL_FEATURES, dataset_scores
+from fsbench.analysis.noise import noise_curves, noise_table
+from fsbench.analysis.ranking import Comparison, compare
+from fsbench.analysis.report import write_report
+from fsbench.analysis.runs import tidy
+
+__all__ = [
+    "ALL_FEATURES",
+    "Comparison",
+    "break_even",
+    "compare",
+    "compare_folds",
+    "complexity_groups",
+    "corrected_t_test",
+    "dataset_scores",
+    "fold_scores",
+    "group_tests",
+    "growth_exponents",
+    "mean_by",
+    "noise_curves",
+    "noise_table",
+    "pareto_front",
+    "recommendations",
+    "task_difference",
+    "tidy",
+    "time_drivers",
+    "write_report",
+]

@@ -1,0 +1,60 @@
+"""Which selector and subset size the user's own runs favour, by goal, task and classifier."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from fsbench.analysis.effects import CHANGE, candidates
+from fsbench.analysis.matching import ALL_FEATURES, block_means, matched
+from fsbench.analysis.runs import measured
+
+TOLERANCE = 0.01
+_OPTION = ["fs", "subset.value"]
+_KEEP_ALL = (ALL_FEATURES, np.nan)
+
+
+def recommendations(runs: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.DataFrame:
+    """One choice of selector and subset size for each goal, task and classifier.
+
+    The goals are "highest accuracy", and "fewest features" and "quickest selection" among the options that
+    lose at most `tolerance` of the balanced accuracy on average. Where none qualifies, the choice is all
+    features. `change` is the choice's mean change in accuracy, which flatters it, since it was picked for
+    that. `held_out_change` does not: it picks without one dataset and scores on that one, for each in turn.
+    """
+    runs = candidates(measured(runs, CHANGE))
+    rows = []
+    for (task, classifier), own in runs.fillna({"task": "any"}).groupby(["task", "classifier"]):
+        own = matched(own, *_OPTION)
+        changes = block_means(own, CHANGE, _OPTION)
+        options, gains = [*changes.columns, _KEEP_ALL], np.pad(changes.to_numpy(), [(0, 0), (0, 1)])
+        costs = {"fewest features": "subset.value", "quickest selection": "fs_runtime_s"}
+        rules: dict[str, Callable] = {"highest accuracy": _most_accurate}
+        for goal, column in costs.items():
+            if own[column].notna().all() and own[column].nunique() > 1:
+                cost = block_means(own.assign(cost=own[column]), "cost", _OPTION).median().to_numpy()
+                rules[goal] = partial(_cheapest, cost=cost, tolerance=tolerance)
+        for goal, rule in rules.items():
+            best = rule(gains.mean(axis=0))
+            estimates = gains[:, best].mean(), _held_out(gains, rule)
+            rows.append((goal, task, classifier, *options[best], len(gains), *estimates))
+    columns = ["goal", "task", "classifier", *_OPTION, "datasets", "change", "held_out_change"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+# A rule maps each option's mean gain to the position of its choice. The last option is all features.
+def _most_accurate(gain: np.ndarray) -> int:
+    return int(np.argmax(gain)) if gain.max() > 0 else -1
+
+
+def _cheapest(gain: np.ndarray, cost: np.ndarray, tolerance: float) -> int:
+    by_cost = np.lexsort((-gain[:-1], cost))
+    return next((int(option) for option in by_cost if gain[option] >= -tolerance), -1)
+
+
+def _held_out(gains: np.ndarray, rule: Callable) -> float:
+    if len(gains) < 2:
+        return np.nan
+    total = gains.sum(axis=0)
+    return float(np.mean([own[rule((total - own) / (len(gains) - 1))] for own in gains]))

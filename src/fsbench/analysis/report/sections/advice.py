@@ -1,0 +1,106 @@
+"""What to choose: recommendations, the trade between accuracy and time, and stability."""
+
+import pandas as pd
+
+from fsbench.analysis.advice import TOLERANCE, recommendations
+from fsbench.analysis.costs import PARETO_NEEDS, pareto_front
+from fsbench.analysis.effects import CHANGE, candidates
+from fsbench.analysis.matching import dataset_scores
+from fsbench.analysis.report import diagrams, plots, verdicts, wording
+from fsbench.analysis.report.document import Chart, Section, Table, labelled
+from fsbench.analysis.report.evidence import Evidence
+from fsbench.analysis.report.wording import change, number
+
+
+def recommended(given: Evidence) -> Section | None:
+    evidence = given.having(CHANGE)
+    if (
+        evidence is None
+        or evidence.datasets == 1
+        or not (evidence.varies("fs") or evidence.varies("subset.value"))
+    ):
+        return None
+    section = Section("Recommendations")
+    section.blocks.append(
+        "What these runs favour, by mean change in balanced accuracy. They are choices, not test results. "
+        "The winner's own mean flatters it, so the last column repeats the choice without one dataset, scores "
+        "it on that dataset, and averages over them all: expect that figure on new data."
+    )
+    bound = f" that loses at most {TOLERANCE:.0%} of the accuracy on average."
+    captions = {
+        "highest accuracy": "For the highest accuracy.",
+        "fewest features": f"For the fewest features: the smallest subset{bound}",
+        "quickest selection": f"For the quickest selection: the quickest choice{bound}",
+    }
+    for goal, rows in recommendations(evidence.runs).groupby("goal", sort=False):
+        cells = pd.DataFrame(
+            {
+                "Task": rows["task"],
+                "Classifier": rows["classifier"],
+                "Use": rows["fs"],
+                "Subset size": rows["subset.value"].map(evidence.size),
+                "Datasets": rows["datasets"].map(str),
+                "Change": rows["change"].map(change),
+                "Held-out change": rows["held_out_change"].map(change),
+            }
+        )
+        name = f"recommended-{str(goal).replace(' ', '-')}"
+        section.blocks.append(Table(name, captions[str(goal)], cells, text_columns=3))
+    return section
+
+
+def trade_off(given: Evidence) -> Section | None:
+    evidence = given.having(*PARETO_NEEDS)
+    if evidence is None or not (evidence.varies("fs") or evidence.varies("subset.value")):
+        return None
+    points = pareto_front(evidence.runs)
+    front = points[points["on_front"]]
+    cells = pd.DataFrame(
+        {
+            "Classifier": front["classifier"],
+            "Selector": front["fs"],
+            "Subset size": front["subset.value"].map(evidence.size),
+            "Relative time": front["relative_time"].map(wording.digits) + "×",
+            "Accuracy change": front[CHANGE].map(change),
+        }
+    )
+    caption = (
+        f"Each point is a selector at one subset size, on {evidence.where}. Up and to the left is better. "
+        "The line is the Pareto front: nothing is both quicker and more accurate than a point on it."
+    )
+    return Section(
+        "Accuracy against time",
+        blocks=[
+            Chart("pareto-front", caption, diagrams.pareto(points)),
+            Table("pareto-front", "The points on the front.", cells, text_columns=2, folded=len(cells) > 8),
+        ],
+    )
+
+
+def stability(given: Evidence) -> Section | None:
+    evidence = given.having("stability")
+    if evidence is None:
+        return None
+    scores = dataset_scores(evidence.runs, "stability")
+    means = scores.mean().sort_values(ascending=False, kind="stable")
+    real = means[means.index.isin(candidates(evidence.runs)["fs"])].map(number)
+    finding = (
+        f"The features chosen agree between folds with a stability of {real.iloc[0]} for {real.index[0]}"
+    )
+    if real.nunique() > 1:
+        finding += f", the highest, and {real.iloc[-1]} for {real.index[-1]}, the lowest"
+    elif len(real) > 1:
+        finding += " and every other selector"
+    section = Section("Stability", [f"{finding} (1 is the same subset every time, 0 is chance)."])
+    cells = pd.DataFrame({"Stability": means.map(number)})
+    if len(scores) > 1:
+        cells["Lowest"] = scores.min().map(number)
+        if result := verdicts.ranked(evidence, "stability"):
+            cells["Mean rank"] = result.mean_ranks.map(number)
+        caption = "Stability of the selected subset. Each dot is a dataset, and the bar is the mean."
+        section.blocks.append(
+            Chart("stability", caption, plots.strips(scores, means, "Nogueira's stability index"))
+        )
+    caption = f"Nogueira's stability index on {evidence.where}. Runs that keep every feature have none."
+    section.blocks.append(Table("stability", caption, labelled(cells, "Selector")))
+    return section

@@ -8,6 +8,7 @@ from math import comb
 import numpy as np
 from numba.extending import intrinsic
 from scipy.stats import chi2
+from sklearn.metrics import mutual_info_score
 
 from ..native import kernel
 from .sample import Sample
@@ -25,14 +26,17 @@ def parity_seeds(sample: Sample, budget: float) -> dict[tuple[int, ...], float]:
     """
     rows = np.sort(sample.shuffle[:MAX_ROWS])
     sizes = np.unique(sample.y[rows], return_counts=True)[1]
-    words, word_starts = pack(halve(sample.values[:, rows]), sizes)
+    bits = halve(sample.values[:, rows])
+    words, word_starts = pack(bits, sizes)
     n_columns, seeds = len(sample.values), {}
     for size in range(2, min(n_columns, MAX_SIZE) + 1):
         n_subsets = comb(n_columns, size)
         budget -= n_subsets * len(words) * WORD_COST
         if budget < 0:
             break
-        statistic, subset = best_parity(words, word_starts, sizes, size)
+        subset = best_parity(words, word_starts, sizes, size)[1]
+        # The scan's chi-square is quick, but overrates a few rows of a rare class. The G-test does not.
+        statistic = 2 * len(rows) * mutual_info_score(sample.y[rows], bits[subset].sum(axis=0) % 2)
         lucky = chi2.sf(statistic, len(sizes) - 1) * n_subsets
         if lucky < 1:
             seeds[tuple(subset.tolist())] = -np.log(lucky)

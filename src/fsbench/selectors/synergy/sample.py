@@ -49,7 +49,7 @@ class Sample:
 
     @cached_property
     def ranks(self) -> np.ndarray:
-        """Rows × columns: each number's quantile, or the category's code. Unequal codes lie 1 or more apart."""
+        """Rows × columns: a number's quantile, or a category's code, which is 1 or more from any other."""
         quantiles = rankdata(self.values, axis=1) / len(self.y)
         ranks = np.where(self.categorical[:, None], self.values, quantiles)
         return np.ascontiguousarray(ranks.T, dtype=np.float32)

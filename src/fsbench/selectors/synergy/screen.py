@@ -11,7 +11,7 @@ REACHES = (1 / 2, 1 / 8)  # rows are close in a column within this share of its 
 
 
 def nominate(sample: Sample, taken: tuple[int, ...], gradient: Gradient, pulls: np.ndarray) -> list[int]:
-    """Return the columns that promise a model most: as a slope, as a trend, or as a weight at either reach."""
+    """Return the columns that promise a model most as a slope, a trend, or a weight at either reach."""
     as_slope = np.abs(sample.numbers @ gradient.position)
     spread = sample.curves**2 @ (gradient.trend**2).sum(axis=1) + 1e-9
     as_trend = (((sample.curves @ gradient.trend) ** 2).sum(axis=2) / spread).sum(axis=1)

@@ -15,7 +15,6 @@ STARTS = 2  # seeds that are grown; the others can still be joined to them
 MAX_CORE = 16
 TRIAL_STEPS, REFIT_STEPS, FULL_STEPS = 10, 20, 40
 SURE = np.log(20)  # the evidence of a parity that luck gives once in twenty tables
-PRICE = 2.0
 
 
 class CoreSearch:
@@ -27,21 +26,23 @@ class CoreSearch:
         self.learner = Learner(sample)
         # The luckiest of m useless columns gains about log m, twice over because neighbours vote on each
         # other, and each further class gives its trend two more coefficients.
-        self.price = PRICE * np.log(len(sample.values) + 1) + sample.n_classes - 2
+        self.price = 2 * np.log(len(sample.values) + 1) + sample.n_classes - 2
         self.blind_loss = len(sample.y) * entropy(np.diff(sample.class_starts))
         self.visited: set[frozenset[int]] = set()
 
     def run(self) -> list[int]:
-        """Return the core, most needed column first, or nothing if no subset is worth its price."""
+        """Return the core, most needed column first."""
         parities = parity_seeds(self.sample, self.budget)
         subsets = dict.fromkeys([(0,), *pair_seeds(self.sample, PAIR_SEEDS), *parities])
         seeds = sorted(map(self.plant, subsets), key=self.gain, reverse=True)
-        partners = [seed for seed in seeds if self.gain(seed) > -self.price * len(seed.columns) / 2]
+        partners = [
+            seed for seed in seeds if self.blind_loss - seed.loss > self.price * len(seed.columns) / 2
+        ]
         core = max((self.grow(seed, partners) for seed in seeds[:STARTS]), key=self.gain)
         # A wide parity can be beyond doubt on fewer rows than the vote needs to fill its cells.
         if max(parities.values(), default=0) > max(self.gain(core), 0) + SURE:
             return list(max(parities, key=parities.__getitem__))
-        return self.by_need(core) if self.gain(core) > 0 else []
+        return self.by_need(core)
 
     def gain(self, model: Model) -> float:
         return self.blind_loss - model.loss - self.price * len(model.columns)

@@ -7,13 +7,15 @@ from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils._set_output import _get_output_config
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .table import Table, read_table
+from .table import Table, category_mask, read_table
 
 TIE = 1e-10  # scores closer than this differ by rounding alone
 
@@ -64,6 +66,16 @@ class Selector(SelectorMixin, BaseEstimator):
     @abstractmethod
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
         """Yield one selection per size, in the order the method finds them. Sizes ascend within 1..m."""
+
+    def transform(self, X: Any) -> Any:
+        """Reduce X to the selected columns, in their original order."""
+        if not (isinstance(X, pd.DataFrame) and category_mask(X).any()):
+            return super().transform(X)
+        # scikit-learn would turn every column into objects, and refuse a missing level, which fit accepts.
+        support = self.get_support()
+        validate_data(self, X, reset=False, skip_check_array=True)
+        wants_array = _get_output_config("transform", self)["dense"] == "default"
+        return X.loc[:, support].to_numpy() if wants_array else X.loc[:, support]
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "order_")

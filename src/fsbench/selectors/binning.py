@@ -5,7 +5,8 @@ from scipy.stats import rankdata
 
 from .native import kernel, map_blocks, require_memory, threads_for
 from .table import Table
-from .tally import LANES, empty_tiles
+from .tally import LANES
+from .tiles import empty_tiles
 
 TOP_CODE = 9  # a column of whole numbers from 0 to this is taken as already binned
 BATCH_CELLS = 2**18  # NumPy gets X in batches this large, so that its temporaries stay small
@@ -18,7 +19,7 @@ def bin_count(n_rows: int, n_bins: int) -> int:
 
 
 def bin_columns(table: Table, n_bins: int, strategy: str, n_jobs: int | None) -> np.ndarray:
-    """Return tiles of codes: column j of row i is at ``[j // LANES, i, j % LANES]``."""
+    """Return the bin of every value, as tiles."""
     X = table.X
     n_bins = bin_count(len(X), n_bins)
     kept = table.categorical
@@ -28,7 +29,7 @@ def bin_columns(table: Table, n_bins: int, strategy: str, n_jobs: int | None) ->
     # Halving is exact, and keeps the widest range finite.
     low, high = table.low.astype(float) / 2, table.high.astype(float) / 2
     width = np.where(kept, 0.5, (high - low) / n_bins)
-    top = np.where(kept, 2 * (high - low), np.where(table.varying, n_bins - 1, 0))
+    top = 2 * np.where(kept, high - low, table.varying * (n_bins - 1) / 2)
     dtype = np.min_scalar_type(int(top.max()))
     require_memory(X.size * dtype.itemsize, "Binning the table")
     tiles = empty_tiles(*X.shape, dtype)

@@ -65,8 +65,4 @@ class CMIM(Counting, Greedy):
     """
 
     def _picks(self, table: Table) -> Iterator[int]:
-        counts, free = self._count(table), table.varying.copy()
-        least = counts.relevance
-        for _ in range(free.sum()):
-            yield (pick := take_best(least, free))
-            least = np.minimum(least, counts.relevance_given(pick))
+        return self._count(table).maximin_picks(table.varying.copy())

@@ -1,17 +1,22 @@
 """Entropies and mutual information of a table's binned columns, in bits."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from . import tally
-from .base import Selector
+from .base import TIE, Selector, take_best
 from .binning import bin_columns
 from .native import map_blocks, threads_for
 from .table import Table
 from .tally import LANES
+from .tiles import find_levels, reorder_columns
+
+UNITS_PER_BIT = 2.0**56  # the core's whole numbers: fine enough to be exact, and 128 bits still fit
 
 
 class Counts:
@@ -19,32 +24,33 @@ class Counts:
 
     def __init__(self, table: Table, tiles: np.ndarray, n_jobs: int | None) -> None:
         self.tiles = tiles
-        self.n_columns = table.X.shape[1]
+        self.n_rows, self.n_columns = table.X.shape
         self.y = table.y
-        self.n_threads = threads_for(table.X.size // 8, n_jobs)
-        self.rows = np.arange(len(self.y), dtype=np.uint32)
+        self.n_threads = min(threads_for(table.X.size / 8 + 30 * self.n_columns, n_jobs), len(tiles))
+        self.rows = np.arange(self.n_rows, dtype=np.uint32)
         self.rows_by_class, self.class_edges = tally.group_rows(self.y, self.rows)
 
     @cached_property
     def c_log_c(self) -> np.ndarray:
-        counts = np.arange(len(self.y) + 1)
-        return counts * np.log2(np.maximum(counts, 1))
+        """(c / n) log c for every count c."""
+        counts = np.arange(self.n_rows + 1)
+        return (counts * np.log2(np.maximum(counts, 1)) * (UNITS_PER_BIT / self.n_rows)).astype(np.int64)
 
     @cached_property
     def used(self) -> np.ndarray:
         used = np.zeros(self.tiles.shape[::2], np.int64)
-        map_blocks(lambda *block: tally.find_levels(self.tiles, used, *block), len(used), self.n_threads)
+        map_blocks(lambda *block: find_levels(self.tiles, used, *block), len(used), self.n_threads)
         return used
 
     @cached_property
     def entropy(self) -> np.ndarray:
         """H(X)"""
-        return self._entropy_given(self.rows, np.array([0, len(self.y)], np.uint32))
+        return self._entropy_given(self.rows, np.array([0, self.n_rows], np.uint32))
 
     @cached_property
     def class_entropy(self) -> float:
         """H(Y)"""
-        return (self.c_log_c[-1] - self.c_log_c[np.diff(self.class_edges)].sum()) / len(self.y)
+        return (self.c_log_c[-1] - self.c_log_c[np.diff(self.class_edges)].sum()) / UNITS_PER_BIT
 
     @cached_property
     def relevance(self) -> np.ndarray:
@@ -58,8 +64,7 @@ class Counts:
 
     def relevance_given(self, column: int) -> np.ndarray:
         """I(X;Y|S)"""
-        rows, edges = tally.group_rows(self.codes(column), self.rows_by_class)
-        finer = tally.split_groups(rows, edges, self.y)
+        rows, edges, finer = tally.group_rows_and_classes(self.codes(column), self.rows_by_class, self.y)
         return self._entropy_given(rows, edges) - self._entropy_given(rows, finer)
 
     def uncertainty(self, column: int | None = None) -> np.ndarray:
@@ -70,14 +75,37 @@ class Counts:
             shared, other = self.redundancy(column), self.entropy[column]
         return 2 * shared / np.maximum(self.entropy + other, np.finfo(float).tiny)
 
+    def maximin_picks(self, free: np.ndarray) -> Iterator[int]:
+        """Yield the free columns, best first by the minimum of I(X;Y) and every I(X;Y|S) of those before.
+
+        This reorders the tiles, so ask for no other measure afterwards.
+        """
+        # Sorting by relevance gathers the hopeless columns in tiles that are never counted again.
+        bounds = np.full(self.used.size, -1)
+        bounds[: self.n_columns] = np.where(free, self.relevance * UNITS_PER_BIT, -1)
+        order = np.argsort(-bounds)
+        places = np.argsort(order)[: self.n_columns]
+        map_blocks(lambda *block: reorder_columns(self.tiles, order, *block), self.n_rows, self.n_threads)
+        self.used.flat, bounds = self.used.take(order), bounds[order]
+
+        picks, seen = np.empty(free.sum(), np.intp), np.zeros(len(self.tiles), np.intp)
+        classes, tie = (self.rows_by_class, self.y), int(TIE * UNITS_PER_BIT)
+        for size in range(len(picks)):
+            self._run(tally.tighten_bounds, classes, picks[:size], seen, bounds.reshape(len(seen), -1), tie)
+            yield (pick := take_best(bounds[places] / UNITS_PER_BIT, free))
+            picks[size], bounds[places[pick]] = places[pick], -1
+
     def codes(self, column: int) -> np.ndarray:
         return self.tiles[column // LANES, :, column % LANES].copy()
 
     def _entropy_given(self, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
         out = np.empty(self.used.shape)
-        arguments = self.tiles, self.used, rows, edges, self.c_log_c, out
-        map_blocks(lambda *block: tally.conditional_entropies(*arguments, *block), len(out), self.n_threads)
-        return out.ravel()[: self.n_columns]
+        self._run(tally.conditional_entropies, rows, edges, out)
+        return out.ravel()[: self.n_columns] / UNITS_PER_BIT
+
+    def _run(self, count: Callable[..., None], *arguments: Any) -> None:
+        columns, parts = (self.tiles, self.used, self.c_log_c), self.n_threads
+        map_blocks(lambda part, _: count(columns, *arguments, part, parts), parts, parts)
 
 
 class Counting(Selector):

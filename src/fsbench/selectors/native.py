@@ -1,10 +1,11 @@
 """Compiled kernels, and the threads and memory they may use."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numba
 import psutil
@@ -12,27 +13,44 @@ from joblib import effective_n_jobs
 
 Result = TypeVar("Result")
 
-# Cached on disk between processes, and free of the GIL so that plain threads can run it in parallel.
-kernel = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
+
+def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Compile with numba: cached on disk, and free of the GIL so that plain threads run it in parallel."""
+    if function is None:
+        return partial(kernel, **options)
+    options = {"nogil": True, "error_model": "numpy", **options}
+    try:
+        return numba.njit(function, **{"cache": True, **options})
+    except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
+        return numba.njit(function, **options)
 
 
 def map_blocks(work: Callable[[int, int], Result], size: int, n_jobs: int | None) -> list[Result]:
     """Call ``work(start, stop)`` on one block of ``range(size)`` per thread."""
-    n_threads = min(effective_n_jobs(n_jobs), size)
+    n_threads = 1 if n_jobs == 1 else min(effective_n_jobs(n_jobs), size)
     if n_threads <= 1:
         return [work(0, size)]
-    starts, stops = zip(*pairwise(size * i // n_threads for i in range(n_threads + 1)), strict=True)
-    with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(work, starts, stops))
+    first, *others = pairwise(size * i // n_threads for i in range(n_threads + 1))
+    futures = [_pool(os.getpid()).submit(work, *block) for block in others]
+    return [work(*first), *(future.result() for future in futures)]
+
+
+@cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """One pool per process, since a fork inherits no threads. It starts a thread only when none is idle."""
+    return ThreadPoolExecutor(max_workers=1024)
 
 
 def threads_for(nanoseconds: float, n_jobs: int | None) -> int:
-    """Return how many of ``n_jobs`` threads a job of roughly this length can repay the start of."""
-    return max(1, min(effective_n_jobs(n_jobs), int(nanoseconds / 400_000)))
+    """Return how many of ``n_jobs`` threads a job of roughly this length is worth waking."""
+    shares = int(nanoseconds / 100_000)
+    return min(effective_n_jobs(n_jobs), shares) if shares > 1 else 1
 
 
 def require_memory(n_bytes: float, purpose: str) -> None:
     """Refuse at once a job that cannot fit."""
+    if n_bytes < 1e7:  # asking the system would take as long as such a job
+        return
     available = psutil.virtual_memory().available
     if n_bytes > available:
         raise MemoryError(

@@ -2,6 +2,7 @@
 
 Codes lie in tiles of LANES columns, so that one row of a tile is one cache line. Counting a level within a
 group of rows is then a vector comparison per row, which is several times faster than incrementing a table.
+Entropies are whole multiples of a tiny unit, so that their sums are exact in any order.
 
 Kernels that call each other must all stay in this file: numba's disk cache watches only a kernel's own file.
 """
@@ -19,15 +20,6 @@ from .native import kernel
 LANES = 64
 MANY = 63  # a column with a code this high is counted on its own, at a cost that ignores its levels
 BYTE_ROWS = 255  # the rows that a counter of one byte can take
-
-
-def empty_tiles(n_rows: int, n_columns: int, dtype: np.dtype) -> np.ndarray:
-    """Return zeroed tiles that start on a cache line, with room to read LANES codes from any row."""
-    shape = -(-n_columns // LANES), n_rows, min(n_columns, LANES)
-    size = shape[0] * shape[1] * shape[2]
-    memory = np.zeros(size + 2 * LANES, dtype)
-    start = -memory.ctypes.data % LANES // memory.itemsize
-    return memory[start : start + size].reshape(shape)
 
 
 @intrinsic
@@ -67,87 +59,101 @@ def _add_matches(
 
 
 @kernel
-def find_levels(tiles: np.ndarray, used: np.ndarray, start: int, stop: int) -> None:
-    """Set a bit in ``used[tile, lane]`` for each code that occurs, with bit MANY for all the high ones."""
-    for t in range(start, stop):
-        for i in range(tiles.shape[1]):
-            for lane in range(tiles.shape[2]):
-                used[t, lane] |= 1 << min(np.int64(tiles[t, i, lane]), MANY)
-
-
-@kernel
 def group_rows(codes: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Sort rows by code, keeping their order within one. Group g is ``rows[edges[g]:edges[g + 1]]``."""
     edges = np.zeros(np.intp(codes.max()) + 3, np.uint32)
     for code in codes:
-        edges[code + 2] += 1
+        edges[np.uintp(code + 2)] += 1
     for g in range(1, len(edges)):
         edges[g] += edges[g - 1]
     grouped = np.empty_like(rows)
     for row in rows:
-        g = codes[row] + 1
-        grouped[edges[g]] = row
-        edges[g] += 1
+        place = np.uintp(codes[row] + 1)
+        grouped[edges[place]] = row
+        edges[place] += 1
     return grouped, edges[:-1]
 
 
 @kernel
-def split_groups(rows: np.ndarray, edges: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Return the edges that also part the classes, given groups that are each sorted by class."""
+def group_rows_and_classes(codes: np.ndarray, rows_by_class: np.ndarray, y: np.ndarray) -> tuple:
+    """Return what `group_rows` does, and finer edges that also part the classes."""
+    rows, edges = group_rows(codes, rows_by_class)
     finer = np.zeros(len(rows) + 2, np.uint32)
     size = 1
     for g in range(len(edges) - 1):
-        for i in range(edges[g] + 1, edges[g + 1] + 1):
-            finer[size] = i
-            size += i == edges[g + 1] or y[rows[i]] != y[rows[i - 1]]
-    return finer[:size]
+        start, stop = np.intp(edges[g]), np.intp(edges[g + 1])
+        while start < stop:
+            label, end = y[rows[start]], stop
+            while start < end:  # bisect for the end of this class
+                middle = (start + end) // 2
+                start, end = (middle + 1, end) if y[rows[middle]] == label else (start, middle)
+            finer[size] = start
+            size += 1
+    return rows, edges, finer[:size]
+
+
+@kernel
+def _levels(used: np.ndarray) -> np.ndarray:
+    """Return the codes that occur in a tile, leaving out its columns with many levels."""
+    shared = 0
+    for bits in used:
+        shared |= max(bits, 0)  # bit MANY is the sign
+    levels, size = np.empty(MANY, np.intp), 0
+    for level in range(MANY):
+        levels[size] = level
+        size += shared >> level & 1
+    return levels[:size]
+
+
+@kernel(inline="always")
+def _add_counts(
+    tile: np.ndarray, rows: np.ndarray, start: int, stop: int, levels: np.ndarray, counts: np.ndarray
+) -> None:
+    for first in range(start, stop, BYTE_ROWS):
+        for at in range(len(levels)):
+            _add_matches(tile, rows, first, min(first + BYTE_ROWS, stop), levels[at], counts, at)
+
+
+@kernel
+def tabulate(tile: np.ndarray, used: np.ndarray, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Return counts by group, level and lane. Those of a column with many levels mean nothing."""
+    levels = _levels(used)
+    counts = np.zeros((len(edges) - 1, len(levels), LANES), np.uint32)
+    for g in range(len(counts)):
+        _add_counts(tile, rows, np.intp(edges[g]), np.intp(edges[g + 1]), levels, counts[g])
+    return counts
 
 
 @kernel
 def _tile_entropies(
-    tile: np.ndarray,
-    used: np.ndarray,
-    rows: np.ndarray,
-    edges: np.ndarray,
-    c_log_c: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Write each lane's entropy given the group: the sum of c log c over groups, less that over cells."""
-    shared = 0
-    for bits in used:
-        shared |= max(bits, 0)  # bit MANY is the sign
-    levels = np.empty(MANY, np.intp)
-    n_levels = 0
-    for level in range(MANY):
-        levels[n_levels] = level
-        n_levels += shared >> level & 1
-    counts = np.zeros((n_levels, LANES), np.uint32)
-    cells = np.zeros(LANES)
-    groups = 0.0
+    tile: np.ndarray, used: np.ndarray, rows: np.ndarray, edges: np.ndarray, c_log_c: np.ndarray
+) -> np.ndarray:
+    """Return each lane's entropy given the group: the sum of c log c over groups, less that over cells."""
+    levels = _levels(used)
+    counts = np.zeros((len(levels) + 1, LANES), np.uint32)  # a spare row: levels are read in pairs
+    cells = np.zeros(LANES, np.int64)
+    groups = 0
     for g in range(len(edges) - 1):
         start, stop = np.intp(edges[g]), np.intp(edges[g + 1])
         if stop - start < 2:
             continue
         groups += c_log_c[stop - start]
-        for first in range(start, stop, BYTE_ROWS):
-            for at in range(n_levels):
-                _add_matches(tile, rows, first, min(first + BYTE_ROWS, stop), levels[at], counts, at)
-        for lane in range(tile.shape[1]):
-            total = cells[lane]
-            for at in range(n_levels):
-                total += c_log_c[counts[at, lane]]
-            cells[lane] = total
+        _add_counts(tile, rows, start, stop, levels, counts)
+        for pair in range((len(levels) + 1) // 2):
+            for lane in range(len(used)):
+                cells[lane] += c_log_c[counts[2 * pair, lane]] + c_log_c[counts[2 * pair + 1, lane]]
         counts[:] = 0
-    for lane in range(tile.shape[1]):
+    for lane in range(len(used)):
         if used[lane] < 0:
             cells[lane] = _sum_over_cells(tile[:, lane].copy(), rows, edges, c_log_c)
-        out[lane] = (groups - cells[lane]) / len(rows)
+        cells[lane] = groups - cells[lane]
+    return cells
 
 
 @kernel
-def _sum_over_cells(codes: np.ndarray, rows: np.ndarray, edges: np.ndarray, c_log_c: np.ndarray) -> float:
+def _sum_over_cells(codes: np.ndarray, rows: np.ndarray, edges: np.ndarray, c_log_c: np.ndarray) -> int:
     counts = np.zeros(np.intp(codes.max()) + 1, np.uint32)
-    total = 0.0
+    total = 0
     for g in range(len(edges) - 1):
         for i in range(edges[g], edges[g + 1]):
             counts[codes[rows[i]]] += 1
@@ -159,15 +165,44 @@ def _sum_over_cells(codes: np.ndarray, rows: np.ndarray, edges: np.ndarray, c_lo
 
 @kernel
 def conditional_entropies(
-    tiles: np.ndarray,
-    used: np.ndarray,
-    rows: np.ndarray,
-    edges: np.ndarray,
-    c_log_c: np.ndarray,
-    out: np.ndarray,
-    start: int,
-    stop: int,
+    columns: tuple, rows: np.ndarray, edges: np.ndarray, out: np.ndarray, part: int, parts: int
 ) -> None:
-    """Write H(X | group) to ``out[tile, lane]`` for a range of tiles."""
-    for t in range(start, stop):
-        _tile_entropies(tiles[t], used[t], rows, edges, c_log_c, out[t])
+    """Write H(X | group) to ``out[tile, lane]``, for one thread's part of the tiles."""
+    tiles, used, c_log_c = columns
+    for t in range(part, len(tiles), parts):
+        entropies = _tile_entropies(tiles[t], used[t], rows, edges, c_log_c)
+        for lane in range(out.shape[1]):
+            out[t, lane] = entropies[lane]
+
+
+@kernel
+def tighten_bounds(
+    columns: tuple,
+    classes: tuple,
+    picks: np.ndarray,
+    seen: np.ndarray,
+    bounds: np.ndarray,
+    tie: int,
+    part: int,
+    parts: int,
+) -> None:
+    """Lower ``bounds[tile, lane]`` to I(X;Y|S) for picks S, but only while the tile might hold the highest.
+
+    ``seen[tile]`` counts the picks that the tile has met. This is Fleuret's lazy evaluation, by tile.
+    """
+    tiles, used, c_log_c = columns
+    rows = edges = finer = np.empty(0, np.uint32)
+    grouped_by, floor = -1, 0
+    for t in range(part, len(tiles), parts):
+        while seen[t] < len(picks) and bounds[t].max() > floor:
+            if grouped_by != seen[t]:
+                grouped_by, pick = seen[t], picks[seen[t]]
+                codes = tiles[pick // LANES, :, pick % LANES].copy()
+                rows, edges, finer = group_rows_and_classes(codes, *classes)
+            before = _tile_entropies(tiles[t], used[t], rows, edges, c_log_c)
+            after = _tile_entropies(tiles[t], used[t], rows, finer, c_log_c)
+            for lane in range(bounds.shape[1]):
+                bounds[t, lane] = min(bounds[t, lane], before[lane] - after[lane])
+            seen[t] += 1
+        if seen[t] == len(picks):
+            floor = max(floor, bounds[t].max() - 2 * tie)

@@ -1,5 +1,7 @@
 """Names that keep different things apart, and blocks that keep the same data together."""
 
+from pathlib import PurePath
+
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -27,10 +29,28 @@ def variant_names(runs: pd.DataFrame, axis: str) -> pd.Series:
             options[option] = options[option].mask(own)
     names = runs[axis].copy()
     for name, same_name in options.groupby(runs[axis]):
-        differing = same_name.loc[:, same_name.nunique(dropna=False) > 1].sort_index(axis=1)
+        differing = _telling_options(same_name)
         if not differing.empty:
             names.loc[differing.index] = [_with_options(name, row) for row in differing.to_dict("records")]
     return names
+
+
+def _telling_options(options: pd.DataFrame) -> pd.DataFrame:
+    """The options that take several values, and as few as needed of those that only some runs have."""
+    options = options.loc[:, options.nunique(dropna=False) > 1].sort_index(axis=1)
+    if "path" in options:
+        ends = options["path"].map(lambda path: "/".join(PurePath(path).parts[-2:]), na_action="ignore")
+        if ends.nunique() == options["path"].nunique():
+            options["path"] = ends
+
+    def variants(columns: list[str]) -> int:
+        return len(options[columns].drop_duplicates()) if columns else 1
+
+    telling = [column for column in options.columns if options[column].nunique() > 1]
+    for column in sorted(options.columns.difference(telling), key=lambda column: column != "path"):
+        if variants([*telling, column]) > variants(telling):
+            telling.append(column)
+    return options[telling]
 
 
 def _with_options(name: object, options: dict) -> str:

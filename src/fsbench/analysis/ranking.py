@@ -59,11 +59,22 @@ class Comparison:
     @cached_property
     def wilcoxon(self) -> pd.DataFrame:
         """Each pair's Wilcoxon signed-rank p-value, with Holm's correction over all pairs."""
-        p_values = [
-            _signed_rank_p(self.scores[a].to_numpy(), self.scores[b].to_numpy()) if self.tested else np.nan
-            for a, b in combinations(self.order, 2)
-        ]
-        return pair_matrix(holm(p_values), self.order)
+        return pair_matrix(holm([self._paired_p(*pair) for pair in combinations(self.order, 2)]), self.order)
+
+    def against(self, control: str) -> pd.Series:
+        """Each other method's Wilcoxon p-value against `control`, with Holm's correction over those pairs."""
+        others = [method for method in self.order if method != control]
+        return pd.Series(holm([self._paired_p(method, control) for method in others]), others)
+
+    def signed_ranks(self, a: str, b: str) -> np.ndarray:
+        """The ranks of the differences a − b by size, with their signs. Ties between a and b are dropped."""
+        pair = self.scores[[a, b]].to_numpy()
+        differences = np.round((pair[:, 0] - pair[:, 1]) / (np.abs(pair).max() or 1), DIGITS)
+        differences = differences[differences != 0]
+        return np.sign(differences) * stats.rankdata(np.abs(differences))
+
+    def _paired_p(self, a: str, b: str) -> float:
+        return _wilcoxon_p(self.signed_ranks(a, b)) if self.tested else np.nan
 
 
 def compare(
@@ -160,13 +171,10 @@ def _range_quantile(alpha: float, k: int) -> float:
     return stats.studentized_range.ppf(1 - alpha, k, np.inf)
 
 
-def _signed_rank_p(a: np.ndarray, b: np.ndarray) -> float:
-    differences = np.round((a - b) / (np.abs([a, b]).max() or 1), DIGITS)
-    differences = differences[differences != 0]
-    if len(differences) < 2:
+def _wilcoxon_p(signed_ranks: np.ndarray) -> float:
+    if len(signed_ranks) < 2:
         return 1.0
-    if len(differences) > 13:
-        return float(stats.wilcoxon(differences).pvalue)
+    if len(signed_ranks) > 13:
+        return float(stats.wilcoxon(signed_ranks).pvalue)
     # The exact test that stats.wilcoxon runs on small samples with ties, 40 times faster.
-    signed_ranks = np.sign(differences) * stats.rankdata(np.abs(differences))
     return float(stats.permutation_test((signed_ranks,), np.sum, permutation_type="samples").pvalue)

@@ -79,7 +79,7 @@ def tidy(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def finished(runs: pd.DataFrame, *metrics: str) -> pd.DataFrame:
-    """The runs that finished and have all of `metrics`. None is a valid answer, so `runs` must be tidy."""
+    """Those of the tidy `runs` that finished and have all of `metrics`; possibly none."""
     return runs[(runs["status"] == "finished") & runs[list(metrics)].notna().all(axis=1)]
 
 

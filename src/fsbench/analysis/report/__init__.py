@@ -14,9 +14,9 @@ def write_report(
     was written. Raises InputError if the runs give nothing to report.
     """
     # Imported here so that the analyses can be used without loading matplotlib.
-    from fsbench.analysis.report import folder, outline, plots, render
+    from fsbench.analysis.report import folder, outline, render, style
 
-    with plots.house_style():
+    with style.house_style():
         report = outline.outline(runs, title, alpha)
         files = render.files(report, runs)
     folder.replace_report(Path(output), files)

@@ -7,19 +7,19 @@ from matplotlib.figure import Figure
 from fsbench.analysis.effects import CHANGE
 from fsbench.analysis.matching import is_reference
 from fsbench.analysis.ranking import Comparison
-from fsbench.analysis.report import plots, wording
-from fsbench.analysis.report.plots import BLUE, GREY, INK, WIDTH
+from fsbench.analysis.report import style, wording
+from fsbench.analysis.report.style import BLUE, GREY, INK, WIDTH
 
 
 def critical_difference(result: Comparison) -> Figure:
     """Demšar's diagram, best on the left. Heights are in inches below the rank axis."""
     order, ranks, k = result.order, result.mean_ranks, len(result.order)
-    labels = {name: plots.wrapped(f"{name} ({ranks[name]:.2f})") for name in order}
-    step = 0.06 + 0.13 * plots.line_count(labels.values())
+    labels = {name: style.wrapped(f"{name} ({ranks[name]:.2f})") for name in order}
+    step = 0.06 + 0.13 * style.line_count(labels.values())
     first_label = 0.2 + 0.085 * len(result.groups)
     left = (k + 1) // 2
     top, bottom = -0.6, first_label + step * (left - 0.3)
-    margin = 0.3 + 0.07 * max(len(line) for label in labels.values() for line in label.splitlines())
+    margin = 0.25 + 0.068 * max(len(line) for label in labels.values() for line in label.splitlines())
 
     figure = Figure((WIDTH, bottom - top))
     ax = figure.add_axes((margin / WIDTH, 0, 1 - 2 * margin / WIDTH, 1), xlim=(1, k), ylim=(bottom, top))
@@ -52,9 +52,9 @@ def critical_difference(result: Comparison) -> Figure:
 
 def pareto(points: pd.DataFrame) -> Figure:
     """A panel for each classifier, with a step line along the front."""
-    looks = {name: look | {"linestyle": ""} for name, look in plots.styles(points["fs"]).items()}
+    looks = {name: look | {"linestyle": ""} for name, look in style.styles(points["fs"]).items()}
     panels = points.groupby("classifier")
-    figure, axes = plots.panel_grid(len(panels), min(len(panels), 2), list(looks))
+    figure, axes = style.panel_grid(len(panels), min(len(panels), 2), list(looks))
     for ax, (classifier, own) in zip(axes, panels, strict=True):
         front = own[own["on_front"]]
         ax.step(front["relative_time"], front[CHANGE], where="post", color=GREY, linewidth=0.9)
@@ -62,8 +62,8 @@ def pareto(points: pd.DataFrame) -> Figure:
             size = 9 if is_reference(str(name)) and len(options) == 1 else 4.5
             ax.plot(options["relative_time"], options[CHANGE], markersize=size, **looks[str(name)])
         span = np.array([own["relative_time"].min() / 1.5, own["relative_time"].max() * 1.5])
-        ax.set(xlim=span, title=plots.wrapped(classifier, 42))
-        plots.log_x(ax, lambda value: f"{wording.digits(value)}×")
-        plots.ticks(ax.yaxis, wording.percent_tick)
+        ax.set(xlim=span, title=style.wrapped(classifier, 42))
+        style.log_x(ax, lambda value: f"{wording.digits(value)}×")
+        style.ticks(ax.yaxis, wording.percent_tick)
     x_label = "Time to select, train and predict, relative to all features (log scale)"
-    return plots.finish_grid(figure, looks, x_label, "Change in balanced accuracy")
+    return style.finish_grid(figure, looks, x_label, "Change in balanced accuracy")

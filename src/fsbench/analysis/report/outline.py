@@ -35,6 +35,9 @@ def outline(runs: pd.DataFrame, title: str, alpha: float) -> Report:
             "There is nothing to report: no finished run has a metric. "
             "Give the runs a column such as balanced_accuracy, recovery or fs_runtime_s."
         )
+    for part in parts[1:]:  # the opening answer stays short: a later part gives only its main finding
+        for section in part.sections[1:]:
+            section.blocks, section.findings = [*section.findings, *section.blocks], []
     return Report(title, _summary(runs), parts, notes.section(runs, shown, alpha))
 
 

@@ -7,7 +7,7 @@ from fsbench.analysis.ranking import MIN_DATASETS, Comparison, compare, rank_row
 from fsbench.analysis.report import diagrams, wording
 from fsbench.analysis.report.document import Block, Chart, Table, labelled
 from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import listed, number, p_is
+from fsbench.analysis.report.wording import listed, number, p_is, sentences
 from fsbench.analysis.runs import HIGHER_IS_BETTER, finished
 
 
@@ -29,46 +29,59 @@ def lead(names: list[str], verb: str) -> str:
     return f"{names[0]} {verb}s first" if len(names) == 1 else f"{listed(names)} {verb} joint first"
 
 
-def separated(result: Comparison, method: str, others: list[str]) -> tuple[list[str], list[str]]:
-    """Those of `others` that both pairwise tests tell from `method`, and those that only one does."""
-    votes = {
-        o: int(result.nemenyi.loc[method, o]) + int(result.wilcoxon.loc[method, o] < result.alpha)
-        for o in others
-    }
-    return [o for o in others if votes[o] == 2], [o for o in others if votes[o] == 1]
+def random_caveat(ranks: pd.Series) -> str:
+    """Leaders are chosen among real selectors, which must not hide that chance did as well."""
+    best = leaders(ranks)[0]
+    chance = ranks[[name for name in ranks.index if is_reference(name) and name not in (ALL_FEATURES, best)]]
+    return "Random picks do at least as well." if (chance <= ranks[best]).any() else ""
 
 
 def standing(result: Comparison, leader: str) -> str:
     """How far the tests support `leader` being ahead of the other selectors or classifiers."""
+    return sentences(random_caveat(result.mean_ranks), _support(result, leader))
+
+
+def _support(result: Comparison, leader: str) -> str:
     if not result.tested:
         return f"A test across datasets needs at least {MIN_DATASETS}, so this is an estimate only."
     if not result.significant:
-        return f"The differences could be chance ({p_is(result.p_value)})."
+        return f"The differences in rank could be chance ({p_is(result.p_value)})."
     behind = [name for name in result.order[result.order.index(leader) + 1 :] if name != ALL_FEATURES]
-    clear, disputed = separated(result, leader, behind)
-    close = [name for name in behind if name not in clear + disputed]
-    clauses = [f"{leader} is significantly ahead of {listed(clear)}"] if clear else []
-    clauses += [f"the two pairwise tests disagree on its lead over {listed(disputed)}"] if disputed else []
-    if not clauses:
-        return f"Its lead over {listed(close)} could be chance." if close else ""
-    clauses += [f"its lead over {listed(close)} could be chance"] if close else []
-    return f"The methods differ ({p_is(result.p_value)}): {'; '.join(clauses)}."
+    nemenyi = [name for name in behind if result.nemenyi.loc[leader, name]]
+    wilcoxon = [
+        name
+        for name in behind
+        if result.wilcoxon.loc[leader, name] < result.alpha and result.signed_ranks(leader, name).sum() > 0
+    ]
+    if not nemenyi and not wilcoxon:
+        return f"The lead over {listed(behind)} could be chance." if behind else ""
+    if nemenyi == wilcoxon:
+        return f"The lead over {listed(nemenyi)} is significant."
+    if not nemenyi:
+        return f"The lead over {listed(wilcoxon)} is significant by Wilcoxon's test, though not by Nemenyi's."
+    added, doubted = [n for n in wilcoxon if n not in nemenyi], [n for n in nemenyi if n not in wilcoxon]
+    remarks = [f"adds {listed(added)}"] if added else []
+    remarks += [f"does not confirm {listed(doubted) if wilcoxon else 'this'}"] if doubted else []
+    remark = " but ".join(remarks)
+    return f"The lead over {listed(nemenyi)} is significant by Nemenyi's test; Wilcoxon's {remark}."
 
 
-def test_blocks(result: Comparison, name: str, subject: str) -> list[Block]:
-    """The omnibus test in words, the diagram, and the pairwise tests."""
+def ranking_blocks(result: Comparison, name: str, subject: str, table: Table) -> list[Block]:
+    """The omnibus test in words, the diagram, the estimates in `table`, and the pairwise tests."""
     n, k = result.scores.shape
     if not result.tested:
-        return [f"No test across datasets: it needs at least {MIN_DATASETS}, and there are {n}."]
-    test = f"Friedman's test with the Iman–Davenport F({k - 1}, {(k - 1) * (n - 1)}) = {number(result.f_statistic)}"
+        return [table]
+    statistic = f"F({k - 1}, {(k - 1) * (n - 1)}) = {number(result.f_statistic)}"
+    test = f"Friedman's test (Iman–Davenport {statistic})" if k > 2 else "The sign test"
     outcome = "the ranks differ" if result.significant else "no difference in rank is shown"
     caption = (
         f"{subject}, ranked on each of {n} datasets. A bar joins methods that Nemenyi's test cannot tell "
         f"apart at the {result.alpha:g} level."
     )
     return [
-        f"{test if k > 2 else 'The sign test'} gives {p_is(result.p_value)}: {outcome}.",
+        f"{test} gives {p_is(result.p_value)}: {outcome}.",
         Chart(f"{name}-critical-difference", caption, diagrams.critical_difference(result)),
+        table,
         pair_table(result.wilcoxon, result.alpha, name, f"{subject}: Wilcoxon signed-rank"),
     ]
 
@@ -97,4 +110,4 @@ def ranks_with_failures(evidence: Evidence, metric: str) -> pd.Series | None:
 def failure_caveat(ranks: pd.Series, harsh: pd.Series | None) -> str:
     if harsh is None or leaders(harsh) == leaders(ranks):
         return ""
-    return f"If failed runs score 0 in place of being left out, {lead(leaders(harsh), 'rank')}."
+    return f"If failed runs score 0 instead of being left out, {lead(leaders(harsh), 'rank')}."

@@ -1,6 +1,6 @@
 """Numbers, lists and verdicts as a reader would want them written."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,15 @@ def listed(items: Iterable, most: int = 8) -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def sentences(*texts: str) -> str:
+    return " ".join(filter(None, texts))
+
+
+def are(names: Sequence) -> str:
+    """The names as the subject of "is" or "are"."""
+    return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
 
 
 def counted(count: int, noun: str) -> str:

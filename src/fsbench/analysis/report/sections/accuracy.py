@@ -10,7 +10,7 @@ from fsbench.analysis.ranking import Comparison
 from fsbench.analysis.report import verdicts, wording
 from fsbench.analysis.report.document import Block, Heading, Section, Table, labelled
 from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import listed, number
+from fsbench.analysis.report.wording import are, number, sentences
 from fsbench.analysis.runs import FOLD_COLUMNS
 
 ACCURACY = "balanced_accuracy"
@@ -25,12 +25,14 @@ def selectors(given: Evidence) -> Section | None:
     if result := verdicts.ranked(evidence, ACCURACY):
         harsh = verdicts.ranks_with_failures(evidence, ACCURACY)
         caveat = verdicts.failure_caveat(result.mean_ranks, harsh)
-        section.findings = list(filter(None, [_headline(result, evidence), _against_all(result), caveat]))
+        section.findings = list(
+            filter(None, [sentences(_headline(result, evidence), caveat), _against_all(result)])
+        )
         section.blocks += _ranking(result, evidence, "accuracy", harsh)
         for task, own in evidence.by_task().items():
             if (result := verdicts.ranked(own, ACCURACY)) and result.tested:
                 section.blocks += [Heading(f"{task.capitalize()} datasets")]
-                section.blocks += [f"{_headline(result, own)} {_against_all(result)}"]
+                section.blocks += [sentences(_headline(result, own), _against_all(result))]
                 section.blocks += _ranking(result, own, f"accuracy-{task}", None)
     else:
         mean = wording.accuracy(scores.mean().iloc[0])
@@ -46,38 +48,29 @@ def selectors(given: Evidence) -> Section | None:
 
 def _headline(result: Comparison, evidence: Evidence) -> str:
     best, means = verdicts.leaders(result.mean_ranks), result.scores.mean()
-    figures = wording.accuracy(means[best[0]])
+    figures = f"a mean balanced accuracy of {wording.accuracy(means[best[0]])}"
     if ALL_FEATURES in means:
         figures += f", against {wording.accuracy(means[ALL_FEATURES])} with all features"
-    count = len(means.drop(ALL_FEATURES, errors="ignore"))
-    if count == 1:
-        start = f"On {evidence.where}, {best[0]} reaches a mean balanced accuracy of {figures}."
-        return start if result.tested else f"{start} {verdicts.standing(result, best[0])}"
-    return (
-        f"On {evidence.where}, {verdicts.lead(best, 'rank')} of {count} selectors"
-        f"{',' if len(best) == 1 else f'; {best[0]} does so'} with a mean balanced accuracy of {figures}. "
-        f"{verdicts.standing(result, best[0])}"
-    ).strip()
+    count = sum(not is_reference(name) for name in means.index)
+    claim = f"{best[0]} reaches {figures}"
+    if count > 1:
+        holder = "with" if len(best) == 1 else f"{best[0]} with"
+        claim = f"{verdicts.lead(best, 'rank')} of {count} selectors, {holder} {figures}"
+    return sentences(f"On {evidence.where}, {claim}.", verdicts.standing(result, best[0]))
 
 
 def _against_all(result: Comparison) -> str:
     if not result.tested or ALL_FEATURES not in result.order:
         return ""
-    at = result.order.index(ALL_FEATURES)
-    better, maybe_better = verdicts.separated(result, ALL_FEATURES, result.order[:at])
-    worse, maybe_worse = verdicts.separated(result, ALL_FEATURES, result.order[at + 1 :])
-    clauses = [
-        f"Keeping all features is significantly less accurate than {listed(better)}"
-        if better
-        else "No selector is shown to beat keeping all features"
-    ]
-    if worse:
-        clauses.append(f"{listed(worse)} {'is' if len(worse) == 1 else 'are'} significantly worse than that")
-    if maybe_better:
-        clauses.append(f"only one of the two pairwise tests finds {listed(maybe_better)} better")
-    if maybe_worse:
-        clauses.append(f"only one of the two pairwise tests finds {listed(maybe_worse)} worse")
-    return "; ".join(clauses) + "."
+    p_values = result.against(ALL_FEATURES)
+    clear = p_values.index[p_values < result.alpha]
+    better = [name for name in clear if result.signed_ranks(name, ALL_FEATURES).sum() > 0]
+    worse = [name for name in clear if name not in better]
+    gain = (
+        f"{are(better)} significantly more accurate" if better else "no selector is shown to be more accurate"
+    )
+    loss = f"{are(worse)} significantly less accurate" if worse else "none is shown to be less accurate"
+    return f"Against keeping all features, {gain}, and {loss}."
 
 
 def _ranking(result: Comparison, evidence: Evidence, name: str, harsh: pd.Series | None) -> list[Block]:
@@ -91,10 +84,14 @@ def _ranking(result: Comparison, evidence: Evidence, name: str, harsh: pd.Series
         gaps = scores.drop(columns=ALL_FEATURES).sub(scores[ALL_FEATURES], axis=0).round(12)
         cells["Change"] = dataset_scores(evidence.runs, CHANGE).mean().map(wording.change)
         cells["Wins / ties / losses"] = gaps.apply(lambda g: f"{sum(g > 0)} / {sum(g == 0)} / {sum(g < 0)}")
-        caption += " The change (relative), the wins and the losses are against all features."
+        caption += " The change, wins and losses are against all features."
+    if ALL_FEATURES in scores and result.tested:
+        cells["p"] = result.against(ALL_FEATURES).map(wording.p_cell, alpha=result.alpha)
+        caption += (
+            f" A star marks p < {result.alpha:g} against all features (Wilcoxon, with Holm's correction)."
+        )
     table = Table(f"{name}-ranking", caption, labelled(cells.loc[result.order].fillna(""), "Selector"))
-    tests = verdicts.test_blocks(result, name, "Selectors by balanced accuracy")
-    return [*tests[:2], table, *tests[2:]]
+    return verdicts.ranking_blocks(result, name, "Selectors by balanced accuracy", table)
 
 
 def classifiers(given: Evidence) -> Section | None:
@@ -121,12 +118,12 @@ def classifiers(given: Evidence) -> Section | None:
 
 def _who_gains(result: Comparison, evidence: Evidence) -> str:
     best = verdicts.leaders(result.mean_ranks)
-    gain = wording.change(result.scores[best[0]].mean())
-    return (
-        f"By what selection does to their accuracy on {evidence.where}, {verdicts.lead(best, 'rank')} among "
-        f"the classifiers ({gain} on average{'' if len(best) == 1 else f' for {best[0]}'}). "
-        f"{verdicts.standing(result, best[0])}"
-    ).strip()
+    means = [wording.change(result.scores[name].mean()) for name in best]
+    return sentences(
+        f"Of {len(result.order)} classifiers on {evidence.where}, {verdicts.lead(best, 'rank')} by what "
+        f"selection does to accuracy ({wording.listed(means)} on average).",
+        verdicts.standing(result, best[0]),
+    )
 
 
 def _classifier_ranking(result: Comparison, evidence: Evidence, name: str) -> list[Block]:
@@ -137,5 +134,4 @@ def _classifier_ranking(result: Comparison, evidence: Evidence, name: str) -> li
     cells["Change"] = result.scores.mean().map(wording.change)
     caption = "Each classifier's mean balanced accuracy without and with selection, and the relative change."
     table = Table(f"{name}-ranking", caption, labelled(cells.loc[result.order], "Classifier"))
-    tests = verdicts.test_blocks(result, name, "Classifiers by their change in balanced accuracy")
-    return [*tests[:2], table, *tests[2:]]
+    return verdicts.ranking_blocks(result, name, "Classifiers by their change in balanced accuracy", table)

@@ -5,7 +5,8 @@ import pandas as pd
 from fsbench.analysis.advice import TOLERANCE, recommendations
 from fsbench.analysis.costs import PARETO_NEEDS, pareto_front
 from fsbench.analysis.effects import CHANGE, candidates
-from fsbench.analysis.matching import dataset_scores
+from fsbench.analysis.matching import ALL_FEATURES, dataset_scores
+from fsbench.analysis.ranking import MIN_DATASETS
 from fsbench.analysis.report import diagrams, plots, verdicts, wording
 from fsbench.analysis.report.document import Chart, Section, Table, labelled
 from fsbench.analysis.report.evidence import Evidence
@@ -20,11 +21,12 @@ def recommended(given: Evidence) -> Section | None:
         or not (evidence.varies("fs") or evidence.varies("subset.value"))
     ):
         return None
-    section = Section("Recommendations")
+    choices = recommendations(evidence.runs)
+    section = Section("Recommendations", _best_choice(choices, evidence))
     section.blocks.append(
         "What these runs favour, by mean change in balanced accuracy. They are choices, not test results. "
-        "The winner's own mean flatters it, so the last column repeats the choice without one dataset, scores "
-        "it on that dataset, and averages over them all: expect that figure on new data."
+        "The winner's own mean flatters it, so the last column makes the choice without one dataset and "
+        "scores it on that one, for each in turn. That is the better guide to new data."
     )
     bound = f" that loses at most {TOLERANCE:.0%} of the accuracy on average."
     captions = {
@@ -32,7 +34,7 @@ def recommended(given: Evidence) -> Section | None:
         "fewest features": f"For the fewest features: the smallest subset{bound}",
         "quickest selection": f"For the quickest selection: the quickest choice{bound}",
     }
-    for goal, rows in recommendations(evidence.runs).groupby("goal", sort=False):
+    for goal, rows in choices.groupby("goal", sort=False):
         cells = pd.DataFrame(
             {
                 "Task": rows["task"],
@@ -47,6 +49,23 @@ def recommended(given: Evidence) -> Section | None:
         name = f"recommended-{str(goal).replace(' ', '-')}"
         section.blocks.append(Table(name, captions[str(goal)], cells, text_columns=3))
     return section
+
+
+def _best_choice(choices: pd.DataFrame, evidence: Evidence) -> list[str]:
+    cases = choices[choices["goal"] == "highest accuracy"].dropna(subset="held_out_change")
+    if evidence.datasets < MIN_DATASETS or cases.empty:
+        return []
+    gains = cases[(cases["held_out_change"] > 0) & (cases["fs"] != ALL_FEATURES)]
+    start = "Judged on datasets held out from the choice, the best selector and subset size"
+    if gains.empty:
+        return [f"{start} gain no accuracy on average over keeping all features."]
+    best = gains.loc[gains["held_out_change"].idxmax()]
+    return [
+        f"{start} gain accuracy for {len(gains)} of {wording.counted(len(cases), 'pairing')} of task and "
+        f"classifier. The largest estimate is {change(best['held_out_change'])}, for {best['classifier']} on "
+        f"{best['task']} data, where the choice is {best['fs']} with "
+        f"{wording.size_in_words(evidence.rule, best['subset.value'])}."
+    ]
 
 
 def trade_off(given: Evidence) -> Section | None:

@@ -31,9 +31,9 @@ def tasks(given: Evidence) -> Section | None:
         outcome = "is significant" if test.welch_p_value < evidence.alpha else "could be chance"
         finding += f"; the gap {outcome} ({p_is(test.welch_p_value)})."
         text = (
-            f"The two-sample z-test on one mean per dataset gives z = {number(test.z)}, {p_is(test.p_value)}. "
-            f"The verdict uses Welch's form of it, {p_is(test.welch_p_value)}, which allows for the spreads "
-            "being estimates."
+            f"The two-sample z-test on one mean per dataset gives z = {number(test.z)}, "
+            f"{p_is(test.p_value)}. The verdict uses Welch's form of it, {p_is(test.welch_p_value)}, "
+            "which allows for the spreads being estimates."
         )
     cells = pd.DataFrame(
         {
@@ -63,11 +63,13 @@ def subset_sizes(given: Evidence) -> Section | None:
     if not evidence.varies("subset.value"):
         return None
     overall = mean_by(candidates(evidence.runs), CHANGE, "subset.value")
-    ends = [
-        f"{change(overall[v])} with {wording.size_in_words(evidence.rule, v)}" for v in overall.index[[0, -1]]
-    ]
-    finding = f"Against all features, balanced accuracy changes on average by {wording.listed(ends)}."
-    if overall.idxmax() not in overall.index[[0, -1]]:
+    fewest, most = overall.index[[0, -1]]
+    finding = (
+        f"Averaged over the selectors, accuracy changes by {change(overall[fewest])} with "
+        f"{wording.size_in_words(evidence.rule, fewest)} and by {change(overall[most])} with "
+        f"{evidence.size(most)}."
+    )
+    if overall.idxmax() not in (fewest, most):
         finding += f" The mean peaks at {evidence.size(overall.idxmax())}, with {change(overall.max())}."
 
     panels = {}

@@ -52,7 +52,8 @@ def _finding(curves: pd.DataFrame, metric: str, noise: str) -> str:
     sentence = f"The selectors' mean {metric} is {low} and {high} {noise}."
     if len(real) > 1:
         overall = real.mean(axis=1)
-        sentence += f" Over all levels it is highest for {listed(verdicts.leaders(-overall))} ({number(overall.max())})."
+        best = listed(verdicts.leaders(-overall))
+        sentence += f" Over all levels it is highest for {best} ({number(overall.max())})."
     return sentence
 
 

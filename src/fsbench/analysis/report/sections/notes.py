@@ -22,8 +22,9 @@ def section(runs: pd.DataFrame, shown: set[int], alpha: float) -> Section:
         )
         notes.blocks += [
             "Failures are seldom random, so leaving them out can favour a method that fails where it would "
-            "have done badly. Rankings across datasets are therefore repeated with each failed run scoring 0, "
-            "and the answer says so if that changes the leader. A method that finished no run is not ranked.",
+            "have done badly. Rankings across datasets are repeated with each failed run scoring 0, "
+            "and the answer says so if that changes the leader. "
+            "A method that finished no run is not ranked.",
             _failure_table(failed),
         ]
     if unmatched := len(finished(runs).index.difference(list(shown))):
@@ -37,9 +38,10 @@ def section(runs: pd.DataFrame, shown: set[int], alpha: float) -> Section:
             f"The runs were timed on different machines ({machines}), so compare times with care."
         )
     notes.blocks.append(
-        f"Significant means p < {alpha:g}. Across datasets, a pair is called different only if Nemenyi's test "
-        "and Wilcoxon's with Holm's correction both say so. A difference that could be chance is not shown to "
-        "be zero. A change is relative: from 0.80 to 0.84 is +5%. Every run is in results.csv."
+        f"Significant means p < {alpha:g}. Across datasets, Nemenyi's test gives the diagrams, and "
+        "Wilcoxon's with Holm's correction stands beside it; the text names a test where they disagree. "
+        "A difference that could be chance is not shown to be zero. A change is relative: from 0.80 to 0.84 "
+        "is +5%. Every run is in results.csv."
     )
     return notes
 

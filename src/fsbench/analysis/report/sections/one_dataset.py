@@ -9,7 +9,7 @@ from fsbench.analysis.ranking import MIN_DATASETS
 from fsbench.analysis.report import plots, verdicts, wording
 from fsbench.analysis.report.document import Block, Chart, Heading, Section, Table
 from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import accuracy, listed, number, p_is
+from fsbench.analysis.report.wording import accuracy, are, listed, number, p_is, sentences
 from fsbench.analysis.runs import FOLD_COLUMNS
 from fsbench.analysis.significance import holm
 
@@ -31,15 +31,15 @@ def section(given: Evidence) -> Section | None:
         own = Evidence(runs, evidence.attempted, evidence.alpha)
         name = "accuracy" if alone else f"accuracy-dataset{place}"
         options = _against_all_features(own)
-        result.findings.append(f"{_best_option(options, own)} {_significant_options(options, own)}")
+        result.findings.append(sentences(_best_option(options, own), _other_options(options, own.alpha)))
         result.blocks += [*([] if alone else [Heading(str(dataset))]), *_option_blocks(options, own, name)]
         if own.varies("fs"):
             scores = fold_scores(runs)
             p_values = compare_folds(scores)
             sentence = _best_selector(scores, p_values, own)
-            result.findings += [sentence] * alone
+            (result.findings if alone else result.blocks).append(sentence)
             table = verdicts.pair_table(p_values, own.alpha, name, "Selectors: corrected t-test")
-            result.blocks += [*[sentence] * (not alone), table]
+            result.blocks.append(table)
     return result
 
 
@@ -63,34 +63,31 @@ def _against_all_features(evidence: Evidence) -> pd.DataFrame:
 
 def _best_option(options: pd.DataFrame, evidence: Evidence) -> str:
     best, total = options.iloc[0], evidence.runs["n_features"].mean()
-    kept = "" if pd.isna(best["features"] + total) else f" on {best['features']:.0f} of {total:.0f} features"
-    choice = f"{best['fs']} with {best['classifier']}{kept}"
-    subject = (
-        f"the most accurate of {len(options)} combinations is {choice}:"
-        if len(options) > 1
-        else f"{choice} has a"
-    )
+    choice = f"{best['fs']} with {best['classifier']}"
+    if pd.notna(best["features"] + total):
+        choice += f" on {best['features']:.0f} of {total:.0f} features"
+    if len(options) > 1:
+        choice = f"the most accurate of {len(options)} combinations is {choice}. It"
+    outcome = "is significant" if best["p_value"] < evidence.alpha else "could be chance"
     return (
-        f"On {evidence.where}, {subject} balanced accuracy {'of ' * (len(options) == 1)}{accuracy(best['accuracy'])}, "
-        f"against {accuracy(best['baseline'])} on all features."
+        f"On {evidence.where}, {choice} has a balanced accuracy of {accuracy(best['accuracy'])}, against "
+        f"{accuracy(best['baseline'])} on all features; the difference {outcome} ({p_is(best['p_value'])})."
     )
 
 
-def _significant_options(options: pd.DataFrame, evidence: Evidence) -> str:
-    clear = options[options["p_value"] < evidence.alpha]
-    better, worse = (clear.loc[sign * clear["difference"] > 0, "name"] for sign in (1, -1))
-    if len(options) == 1:
-        outcome = "is significant" if len(clear) else "could be chance"
-        return f"The difference {outcome} ({p_is(options['p_value'].iloc[0])})."
-    if clear.empty:
-        return "No combination differs significantly from the same classifier on all features."
-    sides = {"significantly better": better, "significantly worse": worse}
+def _other_options(options: pd.DataFrame, alpha: float) -> str:
+    others = options.iloc[1:]
+    clear = others[others["p_value"] < alpha]
+    sides = {
+        "better": clear["name"][clear["difference"] > 0],
+        "worse": clear["name"][clear["difference"] < 0],
+    }
     clauses = [
-        f"{listed(names, 4)} {'is' if len(names) == 1 else 'are'} {side}"
+        f"{are(list(names)) if len(names) < 3 else f'{len(names)} are'} significantly {side}"
         for side, names in sides.items()
         if len(names)
     ]
-    return f"Against the same classifier on all features, {'; '.join(clauses)}."
+    return f"Of the others, {listed(clauses)} than the same classifier on all features." if clauses else ""
 
 
 def _best_selector(scores: pd.DataFrame, p_values: pd.DataFrame, evidence: Evidence) -> str:
@@ -104,7 +101,7 @@ def _best_selector(scores: pd.DataFrame, p_values: pd.DataFrame, evidence: Evide
     clauses = [f"{start}, {verdicts.lead(best, 'come')} among the selectors ({accuracy(means[best[0]])})"]
     clauses += [f"the lead over {listed(clear)} is significant"] if clear else []
     clauses += [f"the lead over {listed(close)} could be chance"] if close else []
-    return "; ".join(clauses) + "."
+    return sentences("; ".join(clauses) + ".", verdicts.random_caveat(-means))
 
 
 def _option_blocks(options: pd.DataFrame, evidence: Evidence, name: str) -> list[Block]:

@@ -7,10 +7,11 @@ import pandas as pd
 from fsbench.analysis.complexity import complexity_groups, group_tests
 from fsbench.analysis.effects import candidates, mean_by
 from fsbench.analysis.matching import dataset_scores, matched
+from fsbench.analysis.ranking import Comparison
 from fsbench.analysis.report import plots, verdicts, wording
-from fsbench.analysis.report.document import Chart, Section, Table, labelled
+from fsbench.analysis.report.document import Block, Chart, Section, Table, labelled
 from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import listed, number
+from fsbench.analysis.report.wording import listed, number, sentences
 
 _FEWEST = 3  # datasets and selectors, for groups to mean anything
 _MOST_MAPS = 3
@@ -20,36 +21,32 @@ def selectors(given: Evidence) -> Section | None:
     evidence = given.having("recovery")
     if evidence is None:
         return None
-    scores = dataset_scores(evidence.runs, "recovery")
-    means = scores.mean().sort_values(ascending=False, kind="stable")
+    means = dataset_scores(evidence.runs, "recovery").mean().sort_values(ascending=False, kind="stable")
     result = verdicts.ranked(evidence, "recovery")
+    sized = replace(evidence, runs=matched(evidence.runs, "subset.value"))
+    table = _by_selector(sized, list(means.index))
+    blocks: list[Block] = [
+        "Recovery is the share of the relevant features that a selection holds, by themselves or through a "
+        "redundant copy. Two copies of one feature count once.",
+        *(verdicts.ranking_blocks(result, "recovery", "Selectors by recovery", table) if result else [table]),
+        *(_by_dataset(sized, list(means.index)) if sized.datasets > 1 else []),
+    ]
+    return Section("Recovery", [_finding(evidence, means, result)], blocks)
+
+
+def _finding(evidence: Evidence, means: pd.Series, result: Comparison | None) -> str:
     best = verdicts.leaders(result.mean_ranks) if result else list(means.index)
-    found = f"{means[best[0]]:.0%} of the relevant features"
+    found = f"finds {means[best[0]]:.0%} of the relevant features"
     if averaged := evidence.averaged("subset.value", "seed"):
         found += f" on average over {averaged}"
-    section = Section("Recovery", [f"On {evidence.where}, {best[0]} finds {found}."])
-    section.blocks.append(
-        "Recovery is the share of the relevant features that a selection holds, by themselves or through a "
-        "redundant copy. Two copies of one feature count once."
+    if result is None:
+        return f"On {evidence.where}, {best[0]} {found}."
+    who = "it" if len(best) == 1 else best[0]
+    return sentences(
+        f"On {evidence.where}, {verdicts.lead(best, 'rank')} for recovery: {who} {found}.",
+        verdicts.standing(result, best[0]) if evidence.datasets > 1 else verdicts.random_caveat(-means),
+        verdicts.failure_caveat(result.mean_ranks, verdicts.ranks_with_failures(evidence, "recovery")),
     )
-    if result:
-        who = "it" if len(best) == 1 else best[0]
-        section.findings = [
-            f"On {evidence.where}, {verdicts.lead(best, 'rank')} for recovery: {who} finds {found}."
-        ]
-        if evidence.datasets > 1:
-            section.findings[0] = f"{section.findings[0]} {verdicts.standing(result, best[0])}".strip()
-            section.blocks += verdicts.test_blocks(result, "recovery", "Selectors by recovery")
-        if caveat := verdicts.failure_caveat(
-            result.mean_ranks, verdicts.ranks_with_failures(evidence, "recovery")
-        ):
-            section.findings.append(caveat)
-
-    sized = replace(evidence, runs=matched(evidence.runs, "subset.value"))
-    section.blocks.append(_by_selector(sized, list(means.index)))
-    if sized.datasets > 1:
-        section.blocks += _by_dataset(sized, list(means.index))
-    return section
 
 
 def _by_selector(evidence: Evidence, order: list[str]) -> Table:

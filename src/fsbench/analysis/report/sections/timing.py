@@ -77,8 +77,8 @@ def _drivers(evidence: Evidence, order: list[str]) -> list[Block]:
     caption = f"Fitted growth exponents of selection time, with {(1 - evidence.alpha) * 100:g}% intervals."
     return [
         *blocks,
-        "Fitting time to a product of powers of the dataset's sizes gives each an exponent: 1 is linear growth "
-        "and 2 is quadratic. Fixed costs flatten the exponents on small datasets.",
+        "Fitting time to a product of powers of the dataset's sizes gives each an exponent: 1 is linear "
+        "growth and 2 is quadratic. Fixed costs flatten the exponents on small datasets.",
         Chart("growth-exponents", caption, plots.intervals(sizes, "Exponent")),
         Table("growth-exponents", caption, labelled(cells, "Selector"), folded=True),
     ]
@@ -113,8 +113,8 @@ def training_time(given: Evidence) -> Section | None:
         fits = break_even(timed.runs)
         cells = fits.map(lambda count: "never" if np.isinf(count) else number(count, ".0f"))
         caption = (
-            f"Break-even: the number of fits after which the training time saved has paid for selection, {over}. "
-            "Never means that training was no faster."
+            "Break-even: the number of fits after which the training time saved has paid for selection, "
+            f"{over}. Never means that training was no faster."
         )
         section.blocks.append(Table("break-even", caption, labelled(cells, "Selector")))
     return section

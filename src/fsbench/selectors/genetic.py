@@ -35,6 +35,10 @@ class Genetic(Wrapper):
         As for :class:`SFS`.
     random_state : int, RandomState or None, default=0
 
+    Attributes
+    ----------
+    n_evaluations_ : The number of distinct subsets that the search compared.
+
     References
     ----------
     Siedlecki and Sklansky (1989), A note on genetic algorithms for large-scale feature selection.
@@ -43,7 +47,7 @@ class Genetic(Wrapper):
     --------
     >>> from sklearn.datasets import load_iris
     >>> Genetic(2).fit(*load_iris(return_X_y=True)).order_.tolist()
-    [3, 2]
+    [3, 1]
     """
 
     _parameter_constraints = Wrapper._parameter_constraints | {
@@ -78,7 +82,7 @@ class Genetic(Wrapper):
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         columns = np.flatnonzero(table.varying)
         for size in sizes:
-            best = frozenset(columns.tolist())
+            best, self.n_evaluations_ = frozenset(columns.tolist()), 1
             if size < len(columns):
                 best = self._evolve(scorer, columns, size, np.random.default_rng(seed))
             yield self._selection(scorer.ranked(best), size, table)
@@ -100,6 +104,7 @@ class Genetic(Wrapper):
             # The population is sorted, so the lowest index wins a tournament.
             couples = rng.integers(len(population), size=(self.population_size, 2, TOURNAMENT)).min(axis=2)
             children = [self._breed(population[a], population[b], columns, seen, rng) for a, b in couples]
+        self.n_evaluations_ = len(seen)
         return population[0]
 
     def _breed(

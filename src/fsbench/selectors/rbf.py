@@ -1,18 +1,11 @@
 """Rows of an RBF kernel, from stored squared distances and one column that is added or taken away."""
 
-from math import factorial, log
 from typing import NamedTuple
 
 import numpy as np
 
 from .native import kernel
-from .simd import larger
-
-TAYLOR = np.array([1 / factorial(power) for power in range(13)])
-LN2 = log(2)
-LN2_HEAD = float(np.float32(LN2))  # short enough that its multiples are exact
-LN2_TAIL = -1.904654299957768e-09
-ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves the nearest integer's biased exponent in the low bits
+from .simd import exp
 
 
 class Rbf(NamedTuple):
@@ -48,7 +41,7 @@ def fill_row(
         scratch[t] = distances[row, others[t]]
     for t in range(len(others)):
         change = rbf.sign * _squared_difference(value, values[t], rbf.is_category)
-        out[t] = _exp(-rbf.gamma * (scratch[t] + change))
+        out[t] = exp(-rbf.gamma * (scratch[t] + change))
 
 
 @kernel(inline="always")
@@ -56,18 +49,3 @@ def _squared_difference(a: float, b: float, is_category: bool) -> float:
     if is_category:
         return 0.0 if a == b else 2.0  # two indicators differ
     return (a - b) * (a - b)
-
-
-@kernel(fastmath={"contract"})
-def _exp(x: float) -> float:
-    """exp(x) for x ≤ 0 to the last bit or two. The C library's cannot be vectorised."""
-    x = larger(x, -700.0)
-    rounded = np.float64(x * (1 / LN2) + ROUNDER)
-    power = rounded - ROUNDER
-    rest = x - power * LN2_HEAD - power * LN2_TAIL
-    square = rest * rest
-    series = TAYLOR[12]
-    for i in range(8, -1, -4):  # four terms at a time, so that the products do not wait on each other
-        terms = TAYLOR[i] + TAYLOR[i + 1] * rest + (TAYLOR[i + 2] + TAYLOR[i + 3] * rest) * square
-        series = series * (square * square) + terms
-    return series * np.int64(rounded.view(np.int64) << 52).view(np.float64)

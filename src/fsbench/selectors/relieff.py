@@ -1,17 +1,17 @@
-"""ReliefF, with exact neighbours found through a one-byte sketch of the data."""
+"""ReliefF: weights from each row's nearest neighbours in every class."""
 
+from functools import partial
 from numbers import Integral
 
 import numpy as np
 from sklearn.utils._param_validation import Interval
 
-from .base import TIE, Ranker
-from .native import kernel, map_blocks, require_memory
+from .base import Ranker
+from .native import kernel, map_blocks, require_memory, threads_for
+from .neighbours import Space, make_space, nearest, rough_distances
 from .table import Table
 
-STEPS = 252  # of the sketch; most small integers divide it, so bin codes lose nothing to rounding
-LANES = 32  # bytes in a vector register
-BATCH = 16  # rows that share one pass over the sketch
+BATCH = 24  # rows that share one pass over the sketch
 
 
 class ReliefF(Ranker):
@@ -57,114 +57,32 @@ class ReliefF(Ranker):
         self.n_jobs = n_jobs
 
     def _score(self, table: Table) -> np.ndarray:
-        require_memory(9 * table.X.size, "ReliefF")
-        low = table.low.astype(np.float64)
-        span = np.where(table.varying, table.high - low, 1.0)
-        by_class = np.argsort(table.y, kind="stable")
-        scaled, sketch, slack = _scale(table.X, by_class, low, span, table.categorical)
+        n, m = table.X.shape
+        require_memory(14 * n * m, "ReliefF")
+        space = make_space(table, np.argsort(table.y, kind="stable"))
         edges = np.r_[0, np.cumsum(np.bincount(table.y))]
-        n_neighbors = min(self.n_neighbors, len(scaled))
-
-        def weigh(start: int, stop: int) -> np.ndarray:
-            return _weigh(scaled, sketch, slack, edges, n_neighbors, start, stop)
-
-        return np.sum(map_blocks(weigh, len(scaled), self.n_jobs), axis=0) / len(scaled)
+        weigh = partial(_weigh, space, edges, min(int(self.n_neighbors), n))
+        return np.sum(map_blocks(weigh, n, threads_for(n * n * (1 + m / 64), self.n_jobs)), axis=0) / n
 
 
 @kernel
-def _scale(
-    X: np.ndarray, rows: np.ndarray, low: np.ndarray, span: np.ndarray, categorical: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the range-scaled rows, the same rounded to bytes, and each row's total rounding error."""
-    n, m = X.shape
-    scaled = np.empty((n, m))
-    sketch = np.zeros((n, -(-m // LANES) * LANES), np.uint8)
-    slack = np.zeros(n)
-    for i, row in enumerate(rows):
-        for j in range(m):
-            share = (X[row, j] - low[j]) / span[j]
-            step = np.rint(share * STEPS)
-            # Categories stay whole numbers, so that capping a difference at 1 gives their overlap distance.
-            scaled[i, j] = X[row, j] if categorical[j] else share
-            sketch[i, j] = np.uint8(step)
-            slack[i] += abs(share * STEPS - step)
-    return scaled, sketch, slack
-
-
-@kernel
-def _weigh(
-    scaled: np.ndarray,
-    sketch: np.ndarray,
-    slack: np.ndarray,
-    edges: np.ndarray,
-    k: int,
-    start: int,
-    stop: int,
-) -> np.ndarray:
+def _weigh(space: Space, edges: np.ndarray, n_neighbors: int, start: int, stop: int) -> np.ndarray:
     """Sum the weight updates of rows start..stop. Class c holds rows edges[c]..edges[c + 1]."""
+    scaled = space.scaled
     n, m = scaled.shape
     weights = np.zeros(m)
-    bounds = np.empty((BATCH, n))
-    rows, distances = np.empty(k, np.intp), np.empty(k)
-    for first in range(start, stop, BATCH):
-        batch = min(BATCH, stop - first)
-        _lower_bounds(sketch, slack, first, batch, bounds)
-        for i in range(first, first + batch):
-            own = np.searchsorted(edges, i, side="right") - 1
-            n_misses = n - (edges[own + 1] - edges[own])
-            for c in range(len(edges) - 1):
-                found = _nearest(scaled, i, bounds[i - first], edges[c], edges[c + 1], rows, distances)
-                share = -1.0 if c == own else (edges[c + 1] - edges[c]) / n_misses
-                for row in rows[:found]:
-                    for j in range(m):
-                        weights[j] += share / found * min(abs(scaled[i, j] - scaled[row, j]), 1.0)
+    rough = np.empty((BATCH, space.sketch.shape[1]), np.int32)
+    rows, best, near = np.empty(n_neighbors, np.intp), np.empty(n_neighbors), np.empty(n, np.intp)
+    for i in range(start, stop):
+        slot = (i - start) % BATCH
+        if slot == 0:
+            rough_distances(space, i, rough[: stop - i])
+        own = np.searchsorted(edges, i, side="right") - 1
+        n_misses = n - (edges[own + 1] - edges[own])
+        for c in range(len(edges) - 1):
+            found = nearest(space, i, rough[slot], edges[c], edges[c + 1], rows, best, near)
+            share = (-1.0 if c == own else (edges[c + 1] - edges[c]) / n_misses) / max(found, 1)
+            for row in rows[:found]:
+                for j in range(m):
+                    weights[j] += share * min(abs(scaled[i, j] - scaled[row, j]), 1.0)
     return weights
-
-
-@kernel
-def _lower_bounds(sketch: np.ndarray, slack: np.ndarray, first: int, batch: int, out: np.ndarray) -> None:
-    """Bound from below the distance between each row of a batch and every row."""
-    for row in range(len(sketch)):
-        for i in range(batch):
-            total = np.int32(0)
-            for j in range(sketch.shape[1]):
-                # Kept in 32 bits, this compiles to the processor's sum of absolute byte differences.
-                gap = np.int32(np.int32(sketch[first + i, j]) - np.int32(sketch[row, j]))
-                total = np.int32(total + np.int32(abs(gap)))
-            out[i, row] = (total - slack[first + i] - slack[row]) * (1 / STEPS)
-
-
-@kernel
-def _nearest(
-    scaled: np.ndarray,
-    i: int,
-    bounds: np.ndarray,
-    start: int,
-    stop: int,
-    rows: np.ndarray,
-    distances: np.ndarray,
-) -> int:
-    """Fill ``rows`` with those of start..stop nearest to row i, and return how many there are."""
-    found, k = 0, len(rows)
-    limit = np.inf
-    for row in range(start, stop):
-        if bounds[row] < limit and row != i:
-            distance = _distance(scaled, i, row)
-            if distance < limit:
-                found = min(found + 1, k)
-                place = found - 1
-                while place and distance < distances[place - 1] - TIE:
-                    rows[place], distances[place] = rows[place - 1], distances[place - 1]
-                    place -= 1
-                rows[place], distances[place] = row, distance
-                if found == k:
-                    limit = distances[-1] - TIE
-    return found
-
-
-@kernel(fastmath=True)
-def _distance(scaled: np.ndarray, a: int, b: int) -> float:
-    total = 0.0
-    for j in range(scaled.shape[1]):
-        total += min(abs(scaled[a, j] - scaled[b, j]), 1.0)
-    return total

@@ -5,10 +5,12 @@ from numbers import Integral, Real
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.blas import dgemm, dsyrk
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
 from .base import Ranker
+from .blas import blas_threads
 from .native import require_memory
 from .table import Table
 
@@ -35,6 +37,8 @@ class RFS(Ranker):
     tol : float, default=2e-5
         Stop once three steps together lower the objective by less than this share.
     max_iter : int, default=500
+    n_jobs : int, default=None
+        Threads; -1 uses every core. By default BLAS uses as many as it is set to.
 
     Attributes
     ----------
@@ -57,15 +61,23 @@ class RFS(Ranker):
         "gamma": [Interval(Real, 0, None, closed="neither")],
         "tol": [Interval(Real, 0, None, closed="left")],
         "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "n_jobs": [Integral, None],
     }
 
     def __init__(
-        self, n_features_to_select: int = 10, *, gamma: float = 0.1, tol: float = 2e-5, max_iter: int = 500
+        self,
+        n_features_to_select: int = 10,
+        *,
+        gamma: float = 0.1,
+        tol: float = 2e-5,
+        max_iter: int = 500,
+        n_jobs: int | None = None,
     ) -> None:
         super().__init__(n_features_to_select)
         self.gamma = gamma
         self.tol = tol
         self.max_iter = max_iter
+        self.n_jobs = n_jobs
 
     def _score(self, table: Table) -> np.ndarray:
         X, owners = table.one_hot()
@@ -73,7 +85,8 @@ class RFS(Ranker):
         require_memory(8 * (2 * n * m + 2 * min(n, m) ** 2 + 4 * (n + m) * table.n_classes), "RFS")
         design = np.ones((n, m + 1))
         design[:, :m] = X
-        W = self._minimise(design, (table.y[:, None] == np.arange(table.n_classes)).astype(np.float64))
+        with blas_threads(self.n_jobs):
+            W = self._minimise(design, (table.y[:, None] == np.arange(table.n_classes)).astype(np.float64))
         self.coef_, self.intercept_ = W[:m].T, W[m]
         return np.sqrt(np.bincount(owners, _row_norms(W[:m]) ** 2)) * table.varying
 
@@ -83,9 +96,10 @@ class RFS(Ranker):
         guess = np.r_[np.ones(n), np.full(m, self.gamma)]
         step = np.zeros(n + m)
         objectives = [np.inf]
-        for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
+        for iteration in range(1, self.max_iter + 1):
+            self.n_iter_ = iteration
             W = _weighted_ridge(X, Y, guess[:n], guess[n:] / self.gamma**2)
-            terms = np.r_[_row_norms(X @ W - Y), self.gamma * _row_norms(W)]
+            terms = np.r_[_row_norms(dgemm(1, X.T, W, trans_a=True) - Y), self.gamma * _row_norms(W)]
             overshot = terms.sum() > objectives[-1] and step.any()
             if not overshot:
                 best, self.objective_ = W, float(terms.sum())
@@ -94,7 +108,7 @@ class RFS(Ranker):
                 reached = np.maximum(terms, floor)
                 if len(objectives) > WINDOW and objectives[-1 - WINDOW] <= (1 + self.tol) * self.objective_:
                     return best
-            if overshot or self.n_iter_ <= PLAIN_STEPS:
+            if overshot or iteration <= PLAIN_STEPS:
                 guess, step = reached, np.zeros(n + m)
             else:
                 step = np.clip(
@@ -112,19 +126,20 @@ class RFS(Ranker):
 
 def _weighted_ridge(X: np.ndarray, Y: np.ndarray, noise: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Minimise the sum of ‖residual‖² / noise and of ‖row of W‖² / prior, in the smaller form."""
+    # All products go through SciPy: NumPy has a BLAS of its own, whose idle threads would spin against it.
     if len(noise) >= len(prior):
         root = noise[:, None] ** -0.5
         scaled = X * root
-        return _solve(scaled.T @ scaled, 1 / prior, scaled.T @ (Y * root))
+        return _solve(dsyrk(1, scaled.T, lower=True), 1 / prior, dgemm(1, scaled.T, Y * root))
     scaled = X * np.sqrt(prior)
-    return prior[:, None] * (X.T @ _solve(scaled @ scaled.T, noise, Y))
+    return prior[:, None] * dgemm(1, X.T, _solve(dsyrk(1, scaled.T, trans=True, lower=True), noise, Y))
 
 
 def _solve(gram: np.ndarray, ridge: np.ndarray, targets: np.ndarray) -> np.ndarray:
     # A ridge below the Gram matrix's rounding error would leave repeated rows or columns singular.
     least = 4 * np.sqrt(len(gram)) * np.finfo(np.float64).eps * gram.diagonal()
     gram[np.diag_indices_from(gram)] += np.maximum(ridge, least)
-    factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+    factor = cho_factor(gram, lower=True, overwrite_a=True, check_finite=False)
     return cho_solve(factor, targets, check_finite=False)
 
 

@@ -7,7 +7,9 @@ from scipy.linalg import eigh
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from .base import Ranker
-from .native import map_blocks, require_memory
+from .blas import blas_threads
+from .native import kernel, map_blocks, require_memory
+from .simd import exp, smaller
 from .table import Table
 
 TILE = 384  # rows and columns of the piece of the graph that is held at a time
@@ -37,7 +39,7 @@ class SPEC(Ranker):
     n_clusters : int, default=None
         φ3 on the RBF graph uses ``n_clusters - 1`` eigenpairs. By default the number of classes.
     n_jobs : int, default=None
-        Threads; -1 uses every core.
+        Threads; -1 uses every core. By default BLAS uses as many as it is set to.
 
     References
     ----------
@@ -108,7 +110,8 @@ class SPEC(Ranker):
             return np.ones(len(X)), 2 * between if self.criterion == "phi3" else between
         graph = _RbfGraph(X, self.gamma)
         if self.criterion == "phi3":
-            return graph.spectral_sums(min(self.n_clusters or max(table.n_classes, 2), len(X)))
+            with blas_threads(self.n_jobs):
+                return graph.spectral_sums(min(self.n_clusters or max(table.n_classes, 2), len(X)))
         return graph.sums(self.n_jobs)
 
 
@@ -116,17 +119,14 @@ class _RbfGraph:
     def __init__(self, centred: np.ndarray, gamma: float | None) -> None:
         self.X = centred
         self.norms = np.einsum("ij,ij->i", centred, centred)
-        self.gamma = gamma or 1 / (2 * self.norms.mean())
+        self.gamma = float(gamma or 1 / (2 * self.norms.mean()))
 
     def similarities(self, rows: slice, columns: slice) -> np.ndarray:
         tile = self.X[rows] @ self.X[columns].T
-        tile *= 2
-        tile -= self.norms[rows, None]
-        tile -= self.norms[columns]
+        _products_to_similarities(tile, self.norms[rows], self.norms[columns], self.gamma)
         if rows == columns:
-            np.fill_diagonal(tile, 0)
-        tile *= self.gamma
-        return np.exp(np.minimum(tile, 0, out=tile), out=tile)
+            np.fill_diagonal(tile, 1)
+        return tile
 
     def sums(self, n_jobs: int | None) -> tuple[np.ndarray, np.ndarray]:
         """Return the degrees and f'Sf, from one tile of the upper triangle at a time."""
@@ -146,7 +146,8 @@ class _RbfGraph:
                 agreement += 2 * np.einsum("ij,ij->j", self.X[rows], tile @ self.X[columns])
             return degrees, agreement
 
-        degrees, agreement = zip(*map_blocks(add_up, len(tiles), n_jobs), strict=True)
+        with blas_threads(n_jobs and 1):  # each thread multiplies its own tiles
+            degrees, agreement = zip(*map_blocks(add_up, len(tiles), n_jobs), strict=True)
         return np.sum(degrees, axis=0), np.sum(agreement, axis=0)
 
     def spectral_sums(self, n_clusters: int) -> tuple[np.ndarray, np.ndarray]:
@@ -162,3 +163,12 @@ class _RbfGraph:
         graph -= np.outer(root, 2 * root / degrees.sum())
         values, vectors = eigh(graph.T, subset_by_index=(n - n_clusters + 1, n - 1), overwrite_a=True)
         return degrees, (1 + values) @ ((vectors.T * root) @ self.X) ** 2
+
+
+@kernel(fastmath={"contract"})
+def _products_to_similarities(
+    tile: np.ndarray, row_norms: np.ndarray, norms: np.ndarray, gamma: float
+) -> None:
+    for i, row_norm in enumerate(row_norms):
+        for j in range(len(norms)):
+            tile[i, j] = exp(gamma * smaller(2 * tile[i, j] - row_norm - norms[j], 0.0))

@@ -95,7 +95,7 @@ class SubsetScorer:
         return columns[rank(-np.array([without[c] for c in columns]), np.ones(len(columns), bool))].tolist()
 
     def _around(self, subset: Subset) -> Callable[[int | None, int], float]:
-        """Return the function that scores on one fold the subset with one column, or none, added or dropped."""
+        """Return a function that scores the subset on a fold, with one column or none added or dropped."""
         fast = self.svm and self.svm.around(subset)
 
         def fold_score(change: int | None, fold: int) -> float:

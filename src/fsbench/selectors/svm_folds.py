@@ -1,4 +1,4 @@
-"""The wrappers' fast route: what cross-validating an RBF ``SVC`` would give, without scikit-learn's overhead."""
+"""The wrappers' fast route: the fold scores of an RBF ``SVC``, without scikit-learn's overhead."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.svm import SVC
 
 from .rbf import Rbf, squared_distances
-from .svm import LANES, decision_values, vote
+from .smo import LANES
+from .svm import decision_values, vote
 from .table import Table
 
 MEMORY_LIMIT = 1e9  # bytes of n × n matrices; past it SVC, whose cache is bounded, does the work
@@ -58,7 +59,7 @@ class SvmFolds:
         self.spread = np.bincount(self.owners, X.var(axis=0, dtype=np.float64))
 
     def around(self, subset: frozenset[int]) -> Callable[[int | None, int], float | None]:
-        """Return the function that scores on one fold the subset with one column, or none, added or dropped.
+        """Return a function that scores the subset on a fold, with one column or none added or dropped.
 
         It returns None where only SVC itself can tell what SVC would predict.
         """

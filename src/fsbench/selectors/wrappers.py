@@ -79,7 +79,7 @@ class SFS(Wrapper, Greedy):
     --------
     >>> from sklearn.datasets import load_iris
     >>> SFS(2).fit(*load_iris(return_X_y=True)).order_.tolist()
-    [3, 2]
+    [3, 1]
     """
 
     def _picks(self, table: Table) -> Iterator[int]:
@@ -126,5 +126,7 @@ class SBS(Wrapper):
 
 
 def _last_copy(table: Table, column: int, among: frozenset[int]) -> int:
-    same = (table.X == table.X[:, [column]]).all(axis=0) & (table.categorical == table.categorical[column])
+    same = np.equal(table.X, table.X[:, [column]]).all(axis=0) & (
+        table.categorical == table.categorical[column]
+    )
     return max(among.intersection(np.flatnonzero(same).tolist()))

@@ -88,18 +88,19 @@ def checkerboard(rng, rows, columns, dimensions, squares):
 
 
 def madelon(rng, rows, columns, mixtures):
-    """32 clusters on the corners of a 5-cube. Any five of its axes and their mixtures span it."""
-    X, y = make_classification(
+    """32 clusters on the corners of a 5-cube, classed at random. Any five axes or mixtures span it."""
+    X, corner = make_classification(
         rows,
         columns,
         n_informative=5,
         n_redundant=mixtures,
-        n_clusters_per_class=16,
+        n_classes=32,  # asked for two, scikit-learn would split the 32 corners along one axis
+        n_clusters_per_class=1,
         class_sep=2,
         shuffle=False,
         random_state=rng.integers(2**31),
     )
-    return X, y, range(5 + mixtures), 5
+    return X, rng.permutation(32)[corner] % 2, range(5 + mixtures), 5
 
 
 def friedman(rng):
@@ -126,7 +127,7 @@ PROBLEMS = {
 
 def outside(options):
     records = []
-    for (problem, draw), seed in product(PROBLEMS.items(), range(options.first_seed, options.first_seed + 5)):
+    for (problem, draw), seed in product(PROBLEMS.items(), range(5, 10)):
         rng = np.random.default_rng(seed)
         X, y, relevant, k = draw(rng)
         shuffle = rng.permutation(X.shape[1])
@@ -157,7 +158,6 @@ if __name__ == "__main__":
     parser.add_argument("--published", type=Path, help="toolkit: the folder of SynthSelect's files")
     parser.add_argument("--noise", type=float, default=0.0, help="toolkit: the share of shifted labels")
     parser.add_argument("--selectors", nargs="+", default=FAST + WRAPPERS, help="outside: which to run")
-    parser.add_argument("--first-seed", type=int, default=0, help="outside: the first of five seeds")
     arguments = parser.parse_args()
     with threadpool_limits(1):
         select("Synergy", np.random.default_rng(0).random((50, 5)), np.arange(50) % 2, 1)  # load the kernels

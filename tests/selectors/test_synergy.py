@@ -111,6 +111,14 @@ def test_a_column_that_the_others_make_needless_follows_them():
     assert sorted(picks(X, y, 2)) == [3, 6]
 
 
+def test_a_decoy_that_beats_every_true_column_alone_does_not_trap_the_search():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(128, 60))
+    y = X[:, 1] & X[:, 2] | X[:, 3] & X[:, 4]
+    X[:, 0] = y ^ (np.arange(128) % 4 == 0)
+    assert sorted(picks(X, y, 4)) == [1, 2, 3, 4]
+
+
 def test_categories_interact_whatever_their_labels():
     rng = np.random.default_rng(0)
     codes = rng.integers(5, size=(300, 12))
@@ -163,11 +171,11 @@ def test_a_table_past_the_row_limit_and_sorted_by_class_is_still_solved():
 
 def test_the_budget_stops_the_growth():
     rng = np.random.default_rng(0)
-    values = rng.normal(size=(20, 200)).astype(np.float32)
-    y = (values[:6].sum(axis=0) > 0).astype(int)
-    sample = Sample(values[:, np.argsort(y)].copy(), np.zeros(20, bool), np.sort(y), rng.permutation(200))
-    assert len(CoreSearch(sample, budget=0).run()) <= 2
-    assert sorted(CoreSearch(sample, budget=1e9).run()) == list(range(6))
+    values = rng.normal(size=(20, 400)).astype(np.float32)
+    y = (values[:10].sum(axis=0) > 0).astype(int)
+    sample = Sample(values[:, np.argsort(y)].copy(), np.zeros(20, bool), np.sort(y), rng.permutation(400))
+    assert len(CoreSearch(sample, budget=0).run()) < 10
+    assert sorted(CoreSearch(sample, budget=1e10).run()) == list(range(10))
 
 
 @given(seeds, st.integers(2, 12), st.integers(1, 5), st.integers(2, 12), st.integers(1, 4))

@@ -11,6 +11,7 @@ from .sample import Sample
 from .screen import nominate, pair_seeds
 
 PAIR_SEEDS = 4
+LEADERS = 8  # the columns most relevant alone, which make one seed together
 STARTS = 2  # seeds that are grown; the others can still be joined to them
 MAX_CORE = 16
 TRIAL_STEPS, REFIT_STEPS, FULL_STEPS = 10, 20, 40
@@ -18,7 +19,7 @@ SURE = np.log(20)  # the evidence of a parity that luck gives once in twenty tab
 
 
 class CoreSearch:
-    """Minimise the vote's loss plus a price per column. Column 0 must be the most relevant alone."""
+    """Minimise the vote's loss plus a price per column. Columns must come by falling relevance."""
 
     def __init__(self, sample: Sample, budget: float) -> None:
         self.sample = sample
@@ -34,7 +35,10 @@ class CoreSearch:
         """Return the core, most needed column first."""
         parities = parity_seeds(self.sample, self.budget)
         subsets = dict.fromkeys([(0,), *pair_seeds(self.sample, PAIR_SEEDS), *parities])
-        seeds = sorted(map(self.plant, subsets), key=self.gain, reverse=True)
+        # Shrinking from many columns gets past a decoy, which would trap a search that only grows.
+        leaders = self.prune(self.plant(tuple(range(min(LEADERS, len(self.sample.values))))))
+        others = [self.plant(subset) for subset in subsets if set(subset) != set(leaders.columns)]
+        seeds = sorted([leaders, *others], key=self.gain, reverse=True)
         partners = [
             seed for seed in seeds if self.blind_loss - seed.loss > self.price * len(seed.columns) / 2
         ]

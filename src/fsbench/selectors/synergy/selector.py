@@ -24,8 +24,8 @@ class Synergy(Greedy):
     """Select columns that tell the class together, even if none tells anything alone.
 
     A subset is judged by how well a vote of each row's neighbours predicts its class, under a distance
-    learned for that subset. Scans of all pairs and of the parities of small subsets give the seeds, which
-    grow and shrink while each column pays its price. That core leads; the rest follow as in mRMR.
+    learned for that subset. The most relevant columns, a scan of all pairs and a scan of parities give the
+    seeds, which grow and shrink while each column pays its price. That core leads; the rest follow by mRMR.
 
     Parameters
     ----------

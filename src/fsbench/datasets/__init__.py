@@ -2,10 +2,12 @@
 
 from fsbench.datasets.bundled import breast_cancer, digits, wine
 from fsbench.datasets.characteristics import characteristics
-from fsbench.datasets.cleaning import from_frame
+from fsbench.datasets.cleaning.table import conform, from_frame
 from fsbench.datasets.dataset import IRRELEVANT, Dataset, Unavailable
-from fsbench.datasets.files.load import load_file
+from fsbench.datasets.files.load import load_file, load_padded_file
 from fsbench.datasets.noise import drop_irrelevant, shift_labels
+from fsbench.datasets.openml.sample import load_openml_sample
+from fsbench.datasets.openml.sources import load_openml, load_openml_paper
 from fsbench.datasets.synthetic.generator import generator
 from fsbench.datasets.synthetic.padding import add_columns
 from fsbench.datasets.synthetic.published import load_synthselect
@@ -32,6 +34,7 @@ __all__ = [
     "breast_cancer",
     "characteristics",
     "cone",
+    "conform",
     "digits",
     "double_spiral",
     "drop_irrelevant",
@@ -39,6 +42,10 @@ __all__ = [
     "generator",
     "hypersphere",
     "load_file",
+    "load_openml",
+    "load_openml_paper",
+    "load_openml_sample",
+    "load_padded_file",
     "load_synthselect",
     "multicut_5",
     "multicut_10",

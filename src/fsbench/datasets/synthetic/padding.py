@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fsbench.datasets.checks import MAX_CELLS
 from fsbench.datasets.dataset import IRRELEVANT, Dataset
 from fsbench.datasets.options import Count, validated
 from fsbench.datasets.seeding import stream
 from fsbench.errors import InputError
-
-MAX_CELLS = 500_000_000
 
 
 @validated

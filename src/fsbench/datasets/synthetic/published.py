@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from fsbench.datasets.checks import some
+from fsbench.datasets.cleaning.table import clean
 from fsbench.datasets.dataset import IRRELEVANT, Dataset, Unavailable
-from fsbench.datasets.files.load import read_dataset
+from fsbench.datasets.files.formats import read_table
+from fsbench.datasets.files.reading import Reading
 from fsbench.datasets.options import Count, Location, validated
 from fsbench.datasets.suite import gather
 from fsbench.datasets.synthetic.padding import shuffle_columns
@@ -48,7 +50,9 @@ def source_of(column: str) -> str | None:
 
 
 def _read(file: Path, seed: int) -> Dataset:
-    dataset = read_dataset(file, GENERATOR_OF_FILE.get(file.stem, file.stem), keep_identifiers=True)
+    table = read_table(file, Reading(header=True, delimiter=",")).frame
+    name = GENERATOR_OF_FILE.get(file.stem, file.stem)
+    dataset = clean(name, table.iloc[:, :-1], table.iloc[:, -1], keep_identifiers=True)
     sources = [source_of(column) for column in dataset.X]
     relevant = sorted(set(filter(None, sources)))
     if not 0 < len(relevant) < len(sources):
@@ -57,4 +61,6 @@ def _read(file: Path, seed: int) -> Dataset:
             "Use dataset=file for an ordinary table."
         )
     truth = np.array([relevant.index(source) if source else IRRELEVANT for source in sources])
-    return shuffle_columns(replace(dataset, truth=truth), seed)
+    return shuffle_columns(
+        replace(dataset, truth=truth, settings={"path": str(file), "target": dataset.y.name}), seed
+    )

@@ -17,43 +17,50 @@ IDENTIFYING_NAME = re.compile(
     r"|index|idx|row|rownames?|row names|no|nr|s no|sr no|sl no|key|unnamed \d+|"
 )
 MIN_COUNTER_ROWS = 10
+MAX_MEASURED_RUN = 200  # 1990, 1991, ... may be years; a longer run of consecutive numbers is a count
 
 
 def why_identifier(column: pd.Series, y: pd.Series, first: bool) -> str | None:
-    """Why a column is no feature, or None if it is one.
+    """All that a column does if it is no feature, or None if it is one.
 
     Numbers are suspect only if they count the rows, or if their column is named like an identifier.
     """
-    named = _named_like_identifier(str(column.name))
+    named = named_like_identifier(str(column.name))
     if column.dtype == "category":
         levels = len(column.cat.categories)
-        if levels == len(column) > 4 or levels > max(FEW_LEVELS, len(column) / 2):
-            return "names the rows"
+        if levels == len(column) > 4 or levels > max(FEW_LEVELS, column.count() / 2):
+            return "naming the rows"
     else:
         values = column.to_numpy()
-        if _counts_rows(values, first):
-            return "numbers the rows"
+        if _counts_rows(values, column.index.to_numpy(), first):
+            return "numbering the rows"
         if not named or (values % 1 > 0).any():
             return None
         levels = column.nunique()
         if levels == len(column) or levels > max(FEW_LEVELS, len(column) / 2) or _mostly_counts(values):
-            return "numbers the rows"
+            return "numbering the rows"
     if named and levels > max(FEW_LEVELS, y.nunique()) and (y.groupby(column).nunique() <= 1).all():
-        return "names subjects that each have one class (dataset.groups keeps a subject's rows together)"
+        return "naming subjects of one class each (dataset.groups keeps a subject's rows together)"
     return None
 
 
-def _named_like_identifier(name: str) -> bool:
+def named_like_identifier(name: str) -> bool:
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     return IDENTIFYING_NAME.fullmatch(" ".join(words)) is not None
 
 
-def _counts_rows(values: np.ndarray, first: bool) -> bool:
-    """0, 1, 2, ... or 1, 2, 3, ... Out of order these could be ranks, so then only in the first column."""
+def _counts_rows(values: np.ndarray, rows: np.ndarray, first: bool) -> bool:
+    """0, 1, 2, ... or 1, 2, 3, ..., with a few rows deleted since. ``rows`` skips those that we left out."""
     if len(values) < MIN_COUNTER_ROWS:
         return False
-    values = np.sort(values) if first else values
-    return values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all()
+    if first:
+        values = np.sort(values)  # elsewhere, a count out of order could be a rank that was measured
+    if not (np.diff(values[:MIN_COUNTER_ROWS]) >= 1).all():
+        return False
+    steps = np.diff(values)
+    in_step = (steps == 1) | (steps == np.diff(rows))
+    from_start = values[0] - rows[0] in (0, 1) or values[0] in (0, 1) or len(values) > MAX_MEASURED_RUN
+    return bool(from_start and (steps >= 1).all() and in_step.mean() > 0.9)
 
 
 def _mostly_counts(values: np.ndarray) -> bool:

@@ -1,0 +1,12 @@
+# One dataset from OpenML. See docs/openml.md.
+_target_: fsbench.datasets.load_openml
+id: ???
+target: null        # null is the dataset's default target
+drop: []
+groups: null
+categories: []
+deactivated: false  # load it even if OpenML has deactivated it
+
+server: null  # null is the openml client's, https://www.openml.org/api/v1/xml unless configured otherwise
+cache: null   # null is a folder inside the openml client's cache
+timeout: 20   # seconds of silence before giving up

@@ -1,0 +1,1 @@
+"""Datasets from OpenML, and representative samples of its catalogue."""

@@ -9,7 +9,9 @@ from fsbench import analysis
 from fsbench.analysis import ALL_FEATURES
 from fsbench.errors import InputError
 
-CHANGE = "balanced_accuracy_change"
+
+def gaining(runs, gains):
+    return runs.assign(baseline_balanced_accuracy=0.5, balanced_accuracy=0.5 + np.array(gains))
 
 
 @pytest.mark.parametrize("repeats", [1, 3])
@@ -39,7 +41,7 @@ def test_folds_separate_a_real_gain():
 
 def test_task_difference_counts_datasets_and_ignores_random():
     runs = analysis.tidy(accuracy_runs(12, {"gini": 0, "mrmr": 0, "random": -0.3}))
-    means = runs.query("fs != 'random'").groupby(["task", "dataset"])[CHANGE].mean()
+    means = runs.query("fs != 'random'").groupby(["task", "dataset"])["balanced_accuracy_change"].mean()
     result = analysis.task_difference(runs)
     assert result.summary["datasets"].tolist() == [6, 6]
     expected = ztest(means["binary"], means["multiclass"], usevar="unequal")
@@ -57,11 +59,14 @@ def test_growth_exponents_and_drivers():
 
 
 def test_break_even_and_pareto_front():
-    runs = grid(dataset="d", fs=["quick", "good", "useless"], classifier="lda").assign(
-        fs_runtime_s=[0.1, 10, 20],
-        train_time_s=[0.5, 0.25, 2],
-        baseline_train_time_s=1,
-        **{CHANGE: [-0.1, 0.1, 0]},
+    runs = (
+        grid(dataset="d", fs=["quick", "good", "useless"], classifier="lda")
+        .assign(
+            fs_runtime_s=[0.1, 10, 20],
+            train_time_s=[0.5, 0.25, 2],
+            baseline_train_time_s=1,
+        )
+        .pipe(gaining, [-0.1, 0.1, 0])
     )
     assert analysis.break_even(runs)["lda"].to_dict() == {"quick": 1, "good": 14, "useless": np.inf}
     front = analysis.pareto_front(runs).query("on_front")
@@ -71,19 +76,20 @@ def test_break_even_and_pareto_front():
 
 def test_recommendations_follow_the_goal():
     runs = grid(dataset=list("abc"), fs=["slow", "quick"], subset__value=[1, 2])
-    runs = runs.assign(fs_runtime_s=[9, 9, 1, 1] * 3, **{CHANGE: [0, 0.1, -0.1, -0.005] * 3})
+    runs = gaining(runs, [0, 0.1, -0.1, -0.005] * 3).assign(fs_runtime_s=[9, 9, 1, 1] * 3)
     assert analysis.recommendations(runs)[["goal", "fs", "subset.value"]].to_numpy().tolist() == [
         ["highest accuracy", "slow", 2],
         ["fewest features", "slow", 1],
         ["quickest selection", "quick", 2],
     ]
-    assert set(analysis.recommendations(runs.assign(**{CHANGE: -0.1}))["fs"]) == {ALL_FEATURES}
+    assert set(analysis.recommendations(gaining(runs, -0.1))["fs"]) == {ALL_FEATURES}
 
 
 def test_held_out_change_exposes_a_lucky_winner():
-    runs = grid(dataset=list("abc"), fs=["lucky"]).assign(**{CHANGE: [0.5, -0.1, -0.1]})
+    runs = grid(dataset=list("abc"), fs=["lucky"]).pipe(gaining, [0.5, -0.1, -0.1])
     best = analysis.recommendations(runs).iloc[0]
-    assert (best["change"], best["held_out_change"]) == pytest.approx((0.1, -0.2 / 3))
+    assert (best["gain"], best["held_out_gain"]) == pytest.approx((0.1, -0.2 / 3))
+    assert not best["holds"]
 
 
 def test_complexity_groups():

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fsbench.analysis.effects import CHANGE, candidates
+from fsbench.analysis.effects import GAIN, candidates
 from fsbench.analysis.matching import ALL_FEATURES, block_means, matched
 from fsbench.analysis.runs import measured
 
@@ -18,17 +18,18 @@ _KEEP_ALL = (ALL_FEATURES, np.nan)
 def recommendations(runs: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.DataFrame:
     """One choice of selector and subset size for each goal, task and classifier.
 
-    The goals are "highest accuracy", and "fewest features" and "quickest selection" among the options that
-    lose at most `tolerance` of the balanced accuracy on average. Where none qualifies, the choice is all
-    features. `change` is the choice's mean change in accuracy, which flatters it, since it was picked for
-    that. `held_out_change` does not: it picks without one dataset and scores on that one, for each in turn.
+    The goals are "highest accuracy", and "fewest features" and "quickest selection" among the options whose
+    balanced accuracy is on average within `tolerance` of all features. Where none qualifies, the choice is
+    all features. `gain` is the choice's mean gain in accuracy, which flatters it, since it was picked for
+    that. `held_out_gain` does not: it picks without one dataset and scores on that one, for each in turn.
+    `holds` says whether that estimate still meets the goal.
     """
-    runs = candidates(measured(runs, CHANGE))
+    runs = candidates(measured(runs, GAIN))
     rows = []
     for (task, classifier), own in runs.fillna({"task": "any"}).groupby(["task", "classifier"]):
         own = matched(own, *_OPTION)
-        changes = block_means(own, CHANGE, _OPTION)
-        options, gains = [*changes.columns, _KEEP_ALL], np.pad(changes.to_numpy(), [(0, 0), (0, 1)])
+        table = block_means(own, GAIN, _OPTION)
+        options, gains = [*table.columns, _KEEP_ALL], np.pad(table.to_numpy(), [(0, 0), (0, 1)])
         costs = {"fewest features": "subset.value", "quickest selection": "fs_runtime_s"}
         rules: dict[str, Callable] = {"highest accuracy": _most_accurate}
         for goal, column in costs.items():
@@ -37,9 +38,11 @@ def recommendations(runs: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.Data
                 rules[goal] = partial(_cheapest, cost=cost, tolerance=tolerance)
         for goal, rule in rules.items():
             best = rule(gains.mean(axis=0))
-            estimates = gains[:, best].mean(), _held_out(gains, rule)
+            held_out = _held_out(gains, rule)
+            holds = best == -1 or held_out > (0 if rule is _most_accurate else -tolerance)
+            estimates = gains[:, best].mean(), held_out, holds
             rows.append((goal, task, classifier, *options[best], len(gains), *estimates))
-    columns = ["goal", "task", "classifier", *_OPTION, "datasets", "change", "held_out_change"]
+    columns = ["goal", "task", "classifier", *_OPTION, "datasets", "gain", "held_out_gain", "holds"]
     return pd.DataFrame(rows, columns=columns)
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from fsbench.analysis.effects import CHANGE
+from fsbench.analysis.effects import GAIN
 from fsbench.analysis.matching import ALL_FEATURES, block_means, dataset_scores, matched
 from fsbench.analysis.runs import CHARACTERISTICS, measured
 
 SIZES = ["n_instances", "n_features", "n_classes"]
 BREAK_EVEN_NEEDS = ["fs_runtime_s", "train_time_s", "baseline_train_time_s"]
-PARETO_NEEDS = [*BREAK_EVEN_NEEDS, CHANGE]
+PARETO_NEEDS = [*BREAK_EVEN_NEEDS, GAIN]
 SPARE_DATASETS = 4  # beyond the number of coefficients, before an exponent is worth fitting
 
 
@@ -48,6 +48,8 @@ def growth_exponents(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     for selector, seconds in times.items():
         known = design[seconds > 0]
         if len(known) < design.shape[1] + SPARE_DATASETS or np.linalg.matrix_rank(known) < design.shape[1]:
+            continue
+        if seconds[known.index].nunique() == 1:
             continue
         fit = OLS(np.log(seconds[known.index]), known).fit()
         bounds = fit.conf_int(alpha)
@@ -90,9 +92,9 @@ def _front(runs: pd.DataFrame) -> pd.DataFrame:
     points = pd.DataFrame(
         {
             "relative_time": np.exp(block_means(runs, "log_time", options).mean()),
-            CHANGE: block_means(runs, CHANGE, options).mean(),
+            GAIN: block_means(runs, GAIN, options).mean(),
         }
     ).reset_index()
     points.loc[len(points)] = [ALL_FEATURES, np.nan, 1.0, 0.0]
-    points = points.sort_values(["relative_time", CHANGE], ascending=[True, False])
-    return points.assign(on_front=points[CHANGE] > points[CHANGE].cummax().shift(fill_value=-np.inf))
+    points = points.sort_values(["relative_time", GAIN], ascending=[True, False])
+    return points.assign(on_front=points[GAIN] > points[GAIN].cummax().shift(fill_value=-np.inf))

@@ -11,6 +11,8 @@ from fsbench.analysis.ranking import MIN_DATASETS
 from fsbench.analysis.runs import measured
 
 CHANGE = "balanced_accuracy_change"
+# Choices rest on the plain difference: a mean of relative changes follows the worst baseline.
+GAIN = "balanced_accuracy_gain"
 
 
 class TaskDifference(NamedTuple):

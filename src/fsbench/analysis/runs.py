@@ -56,7 +56,8 @@ def tidy(runs: pd.DataFrame) -> pd.DataFrame:
 
     Only `dataset` and `fs` are required. `dataset`, `fs`, `classifier` and `preprocess` gain the options
     in which same-named runs differ. The new columns are `block` (shared by datasets with the same
-    content), `task` ("binary" or "multiclass"), `protocol` and `setting` (the protocol with the noise).
+    content), `task` ("binary" or "multiclass"), `protocol`, `setting` (the protocol with the noise) and
+    `balanced_accuracy_gain` (the plain difference from the baseline).
     """
     if runs.empty:
         raise InputError("There are no runs to analyse. Make some with `fsbench run`, or widen the filter.")
@@ -73,7 +74,8 @@ def tidy(runs: pd.DataFrame) -> pd.DataFrame:
     runs["setting"] = labels.setting_names(runs)
 
     baseline = runs["baseline_balanced_accuracy"]
-    change = (runs["balanced_accuracy"] - baseline) / baseline.where(baseline > 0)
+    runs["balanced_accuracy_gain"] = runs["balanced_accuracy"] - baseline
+    change = runs["balanced_accuracy_gain"] / baseline.where(baseline > 0)
     runs["balanced_accuracy_change"] = runs["balanced_accuracy_change"].fillna(change)
     return runs
 

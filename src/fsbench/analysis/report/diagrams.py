@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fsbench.analysis.effects import CHANGE
-from fsbench.analysis.matching import is_reference
+from fsbench.analysis.effects import GAIN
+from fsbench.analysis.matching import ALL_FEATURES, is_reference
 from fsbench.analysis.ranking import Comparison
 from fsbench.analysis.report import style, wording
 from fsbench.analysis.report.style import BLUE, GREY, INK, WIDTH
+
+_RING: dict = {"marker": "o", "linestyle": "", "markersize": 9, "markerfacecolor": "none", "color": GREY}
 
 
 def critical_difference(result: Comparison) -> Figure:
@@ -57,13 +59,13 @@ def pareto(points: pd.DataFrame) -> Figure:
     figure, axes = style.panel_grid(len(panels), min(len(panels), 2), list(looks))
     for ax, (classifier, own) in zip(axes, panels, strict=True):
         front = own[own["on_front"]]
-        ax.step(front["relative_time"], front[CHANGE], where="post", color=GREY, linewidth=0.9)
+        ax.step(front["relative_time"], front[GAIN], where="post", color=GREY, linewidth=0.9)
+        ax.plot(front["relative_time"], front[GAIN], **_RING)
         for name, options in own.groupby("fs"):
-            size = 9 if is_reference(str(name)) and len(options) == 1 else 4.5
-            ax.plot(options["relative_time"], options[CHANGE], markersize=size, **looks[str(name)])
-        span = np.array([own["relative_time"].min() / 1.5, own["relative_time"].max() * 1.5])
-        ax.set(xlim=span, title=style.wrapped(classifier, 42))
+            size = 7 if name == ALL_FEATURES else 4.5
+            ax.plot(options["relative_time"], options[GAIN], markersize=size, **looks[str(name)])
+        span = np.array([own["relative_time"].min() / 1.2, own["relative_time"].max() * 1.2])
+        ax.set(xlim=span, ymargin=0.08, title=style.wrapped(classifier, 42))
         style.log_x(ax, lambda value: f"{wording.digits(value)}×")
-        style.ticks(ax.yaxis, wording.percent_tick)
     x_label = "Time to select, train and predict, relative to all features (log scale)"
-    return style.finish_grid(figure, looks, x_label, "Change in balanced accuracy")
+    return style.finish_grid(figure, looks, x_label, "Gain in balanced accuracy")

@@ -17,7 +17,7 @@ WIDTH = 6.9  # inches: the text width of a two-column page
 INK, GREY, BLUE = "#1a1a1a", "#767676", "#0072B2"
 # Okabe and Ito's colour-blind safe set, with a dark blue and a brown for its black and yellow.
 _COLOURS = [BLUE, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#8C510A"]
-_MARKERS = "os^DvPX*<>h"
+_MARKERS = "os^Dv<>*PXh"
 _STYLE = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "font.size": 8,
@@ -73,7 +73,8 @@ def ticks(axis: Axis, form: Format) -> None:
 def log_x(ax: Axes, form: Format) -> None:
     ax.set_xscale("log")
     low, high = ax.get_xlim()
-    ax.xaxis.set_major_locator(LogLocator(subs=(1,) if high / low > 60 else (1, 2, 5), numticks=8))
+    steps = (1,) if high / low > 60 else (1, 2, 5) if high / low > 6 else (1, 1.5, 2, 3, 5, 7)
+    ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8))
     ax.minorticks_off()
     ticks(ax.xaxis, form)
 

@@ -55,6 +55,8 @@ def _support(result: Comparison, leader: str) -> str:
     ]
     if not nemenyi and not wilcoxon:
         return f"The lead over {listed(behind)} could be chance." if behind else ""
+    if len(result.order) == 2 and not wilcoxon:
+        return f"The lead over {behind[0]} is significant by the sign test, though not by Wilcoxon's."
     if nemenyi == wilcoxon:
         return f"The lead over {listed(nemenyi)} is significant."
     if not nemenyi:

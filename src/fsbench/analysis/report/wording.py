@@ -44,6 +44,10 @@ def accuracy(value: float) -> str:
     return number(value, ".3f")
 
 
+def gain(value: float) -> str:
+    return number(value, "+.3f")
+
+
 def change(value: float) -> str:
     return number(value, "+.1%")
 

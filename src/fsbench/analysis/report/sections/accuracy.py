@@ -70,19 +70,21 @@ def _against_all(result: Comparison) -> str:
         f"{are(better)} significantly more accurate" if better else "no selector is shown to be more accurate"
     )
     loss = f"{are(worse)} significantly less accurate" if worse else "none is shown to be less accurate"
+    if clear.empty:
+        return "No selector is shown to be more or less accurate than keeping all features."
     return f"Against keeping all features, {gain}, and {loss}."
 
 
 def _ranking(result: Comparison, evidence: Evidence, name: str, harsh: pd.Series | None) -> list[Block]:
     scores = result.scores
     cells = pd.DataFrame({"Mean rank": result.mean_ranks.map(number)})
-    caption = "Selectors by mean rank, with their means over the datasets."
+    caption = "Selectors by mean rank, with their mean balanced accuracy."
     if harsh is not None:
         cells["Rank if failures score 0"] = harsh.reindex(cells.index).map(number)
     cells["Balanced accuracy"] = scores.mean().map(wording.accuracy)
     if ALL_FEATURES in scores and evidence.having(CHANGE):
         gaps = scores.drop(columns=ALL_FEATURES).sub(scores[ALL_FEATURES], axis=0).round(12)
-        cells["Change"] = dataset_scores(evidence.runs, CHANGE).mean().map(wording.change)
+        cells["Median change"] = dataset_scores(evidence.runs, CHANGE).median().map(wording.change)
         cells["Wins / ties / losses"] = gaps.apply(lambda g: f"{sum(g > 0)} / {sum(g == 0)} / {sum(g < 0)}")
         caption += " The change, wins and losses are against all features."
     if ALL_FEATURES in scores and result.tested:
@@ -118,10 +120,10 @@ def classifiers(given: Evidence) -> Section | None:
 
 def _who_gains(result: Comparison, evidence: Evidence) -> str:
     best = verdicts.leaders(result.mean_ranks)
-    means = [wording.change(result.scores[name].mean()) for name in best]
+    medians = [wording.change(result.scores[name].median()) for name in best]
     return sentences(
         f"Of {len(result.order)} classifiers on {evidence.where}, {verdicts.lead(best, 'rank')} by what "
-        f"selection does to accuracy ({wording.listed(means)} on average).",
+        f"selection does to accuracy (a median change of {wording.listed(medians)}).",
         verdicts.standing(result, best[0]),
     )
 
@@ -131,7 +133,8 @@ def _classifier_ranking(result: Comparison, evidence: Evidence, name: str) -> li
     for title, metric in {"All features": f"baseline_{ACCURACY}", "Selected features": ACCURACY}.items():
         if evidence.having(metric):
             cells[title] = dataset_scores(evidence.runs, metric, "classifier").mean().map(wording.accuracy)
-    cells["Change"] = result.scores.mean().map(wording.change)
+    cells["Mean change"] = result.scores.mean().map(wording.change)
+    cells["Median change"] = result.scores.median().map(wording.change)
     caption = "Each classifier's mean balanced accuracy without and with selection, and the relative change."
     table = Table(f"{name}-ranking", caption, labelled(cells.loc[result.order], "Classifier"))
     return verdicts.ranking_blocks(result, name, "Classifiers by their change in balanced accuracy", table)

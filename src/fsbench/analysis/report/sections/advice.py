@@ -4,17 +4,17 @@ import pandas as pd
 
 from fsbench.analysis.advice import TOLERANCE, recommendations
 from fsbench.analysis.costs import PARETO_NEEDS, pareto_front
-from fsbench.analysis.effects import CHANGE, candidates
+from fsbench.analysis.effects import GAIN, candidates
 from fsbench.analysis.matching import ALL_FEATURES, dataset_scores
 from fsbench.analysis.ranking import MIN_DATASETS
 from fsbench.analysis.report import diagrams, plots, verdicts, wording
 from fsbench.analysis.report.document import Chart, Section, Table, labelled
 from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import change, number
+from fsbench.analysis.report.wording import gain, number
 
 
 def recommended(given: Evidence) -> Section | None:
-    evidence = given.having(CHANGE)
+    evidence = given.having(GAIN)
     if (
         evidence is None
         or evidence.datasets == 1
@@ -22,13 +22,13 @@ def recommended(given: Evidence) -> Section | None:
     ):
         return None
     choices = recommendations(evidence.runs)
-    section = Section("Recommendations", _best_choice(choices, evidence))
+    section = Section("What to use", _best_choice(choices, evidence))
     section.blocks.append(
-        "What these runs favour, by mean change in balanced accuracy. They are choices, not test results. "
-        "The winner's own mean flatters it, so the last column makes the choice without one dataset and "
-        "scores it on that one, for each in turn. That is the better guide to new data."
+        "What these runs favour, by mean gain in balanced accuracy. These are estimates, not test results. "
+        "A winner's own mean flatters it, so the held-out gain makes the choice without one dataset and "
+        "scores it on that one, for each in turn. Where a choice does not hold up, keep all features."
     )
-    bound = f" that loses at most {TOLERANCE:.0%} of the accuracy on average."
+    bound = f" that loses at most {TOLERANCE:g} in balanced accuracy on average."
     captions = {
         "highest accuracy": "For the highest accuracy.",
         "fewest features": f"For the fewest features: the smallest subset{bound}",
@@ -42,8 +42,9 @@ def recommended(given: Evidence) -> Section | None:
                 "Use": rows["fs"],
                 "Subset size": rows["subset.value"].map(evidence.size),
                 "Datasets": rows["datasets"].map(str),
-                "Change": rows["change"].map(change),
-                "Held-out change": rows["held_out_change"].map(change),
+                "Gain": rows["gain"].map(gain),
+                "Held-out gain": rows["held_out_gain"].map(gain),
+                "Holds up": rows["holds"].map({True: "yes", False: "no"}),
             }
         )
         name = f"recommended-{str(goal).replace(' ', '-')}"
@@ -52,17 +53,17 @@ def recommended(given: Evidence) -> Section | None:
 
 
 def _best_choice(choices: pd.DataFrame, evidence: Evidence) -> list[str]:
-    cases = choices[choices["goal"] == "highest accuracy"].dropna(subset="held_out_change")
+    cases = choices[choices["goal"] == "highest accuracy"].dropna(subset="held_out_gain")
     if evidence.datasets < MIN_DATASETS or cases.empty:
         return []
-    gains = cases[(cases["held_out_change"] > 0) & (cases["fs"] != ALL_FEATURES)]
+    gains = cases[cases["holds"] & (cases["fs"] != ALL_FEATURES)]
     start = "Judged on datasets held out from the choice, the best selector and subset size"
     if gains.empty:
         return [f"{start} gain no accuracy on average over keeping all features."]
-    best = gains.loc[gains["held_out_change"].idxmax()]
+    best = gains.loc[gains["held_out_gain"].idxmax()]
     return [
         f"{start} gain accuracy for {len(gains)} of {wording.counted(len(cases), 'pairing')} of task and "
-        f"classifier. The largest estimate is {change(best['held_out_change'])}, for {best['classifier']} on "
+        f"classifier. The largest estimate is {gain(best['held_out_gain'])}, for {best['classifier']} on "
         f"{best['task']} data, where the choice is {best['fs']} with "
         f"{wording.size_in_words(evidence.rule, best['subset.value'])}."
     ]
@@ -80,12 +81,12 @@ def trade_off(given: Evidence) -> Section | None:
             "Selector": front["fs"],
             "Subset size": front["subset.value"].map(evidence.size),
             "Relative time": front["relative_time"].map(wording.digits) + "×",
-            "Accuracy change": front[CHANGE].map(change),
+            "Accuracy gain": front[GAIN].map(gain),
         }
     )
     caption = (
         f"Each point is a selector at one subset size, on {evidence.where}. Up and to the left is better. "
-        "The line is the Pareto front: nothing is both quicker and more accurate than a point on it."
+        "Ringed points form the Pareto front: nothing else is both quicker and more accurate."
     )
     return Section(
         "Accuracy against time",

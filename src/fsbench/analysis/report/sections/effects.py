@@ -19,6 +19,8 @@ def tasks(given: Evidence) -> Section | None:
         return None
     test = task_difference(evidence.runs)
     summary = test.summary
+    if summary["datasets"].isna().any():  # the selectors share datasets of one task only
+        return None
     means = [
         f"{change(row['mean'])} on {wording.counted(int(row['datasets']), f'{task} dataset')}"
         for task, row in summary.iterrows()

@@ -38,10 +38,9 @@ def section(runs: pd.DataFrame, shown: set[int], alpha: float) -> Section:
             f"The runs were timed on different machines ({machines}), so compare times with care."
         )
     notes.blocks.append(
-        f"Significant means p < {alpha:g}. Across datasets, Nemenyi's test gives the diagrams, and "
-        "Wilcoxon's with Holm's correction stands beside it; the text names a test where they disagree. "
-        "A difference that could be chance is not shown to be zero. A change is relative: from 0.80 to 0.84 "
-        "is +5%. Every run is in results.csv."
+        f"Significant means p < {alpha:g}; a difference that could be chance is not shown to be zero. "
+        "From a balanced accuracy of 0.80 on all features to 0.84 is a gain of +0.04 and a change of +5%, so "
+        "a mean change gives most weight to datasets that start low. Every run is in results.csv."
     )
     return notes
 

@@ -106,7 +106,7 @@ def _best_selector(scores: pd.DataFrame, p_values: pd.DataFrame, evidence: Evide
 
 def _option_blocks(options: pd.DataFrame, evidence: Evidence, name: str) -> list[Block]:
     level = f"{(1 - evidence.alpha) * 100:g}%"
-    signed = options[["difference", "low", "high"]].map(number, spec="+.3f")
+    signed = options[["difference", "low", "high"]].map(wording.gain)
     cells = pd.DataFrame(
         {
             "Selector": options["fs"],
@@ -114,13 +114,13 @@ def _option_blocks(options: pd.DataFrame, evidence: Evidence, name: str) -> list
             "Features": options["features"].map(number, spec=".0f"),
             "Balanced accuracy": options["accuracy"].map(accuracy),
             "On all features": options["baseline"].map(accuracy),
-            "Difference": signed["difference"],
+            "Gain": signed["difference"],
             f"{level} interval": signed["low"] + " to " + signed["high"],
             "p": options["p_value"].map(wording.p_cell, alpha=evidence.alpha),
         }
     )
     shown = options.head(_MOST_ROWS).set_index("name")[["difference", "low", "high"]]
-    figure = plots.intervals({"": shown}, "Balanced accuracy minus that on all features")
+    figure = plots.intervals({"": shown}, "Gain in balanced accuracy over all features")
     which = (
         f"The {_MOST_ROWS} most accurate combinations" if len(options) > _MOST_ROWS else "Each combination"
     )

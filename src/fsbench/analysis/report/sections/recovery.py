@@ -36,12 +36,13 @@ def selectors(given: Evidence) -> Section | None:
 
 def _finding(evidence: Evidence, means: pd.Series, result: Comparison | None) -> str:
     best = verdicts.leaders(result.mean_ranks) if result else list(means.index)
-    found = f"finds {means[best[0]]:.0%} of the relevant features"
+    low, high = (f"{share:.0%}" for share in (means[best].min(), means[best].max()))
+    found = f"finds {low if low == high else f'{low} to {high}'} of the relevant features"
     if averaged := evidence.averaged("subset.value", "seed"):
         found += f" on average over {averaged}"
     if result is None:
         return f"On {evidence.where}, {best[0]} {found}."
-    who = "it" if len(best) == 1 else best[0]
+    who = "it" if len(best) == 1 else "each"
     return sentences(
         f"On {evidence.where}, {verdicts.lead(best, 'rank')} for recovery: {who} {found}.",
         verdicts.standing(result, best[0]) if evidence.datasets > 1 else verdicts.random_caveat(-means),

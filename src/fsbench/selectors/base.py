@@ -109,7 +109,7 @@ class Greedy(Selector):
         """Yield every varying column, best first, doing no work ahead of the next pick."""
 
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
-        picks = chain(self._picks(table), np.flatnonzero(~table.varying))
+        picks = chain(self._picks(table), np.flatnonzero(~table.varying).tolist())
         order: list[int] = []
         for size in sizes:
             order.extend(next(picks) for _ in range(size - len(order)))

@@ -32,7 +32,7 @@ def bin_columns(table: Table, n_bins: int, strategy: str, n_jobs: int | None) ->
     top = 2 * np.where(kept, high - low, table.varying * (n_bins - 1) / 2)
     dtype = np.min_scalar_type(int(top.max()))
     require_memory(X.size * dtype.itemsize, "Binning the table")
-    tiles = empty_tiles(*X.shape, dtype)
+    tiles = empty_tiles(len(X), X.shape[1], dtype)
     map_blocks(
         lambda start, stop: _bin_rows(X, low, width, top, start, stop, tiles),
         len(X),

@@ -26,7 +26,7 @@ class Gini(Counting, Ranker):
 
         decrease = np.concatenate(map_blocks(score_tiles, len(used), counts.n_threads))[: counts.n_columns]
         has_many_levels = used.ravel()[: counts.n_columns] < 0
-        for column in np.flatnonzero(table.categorical | has_many_levels):
+        for column in np.flatnonzero(table.categorical | has_many_levels).tolist():
             cells = _cross_table(table.y, counts.codes(column))
             arrangements = (_by_share(cells, row) for row in cells) if table.categorical[column] else [cells]
             decrease[column] = max(

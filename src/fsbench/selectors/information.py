@@ -86,7 +86,7 @@ class Counts:
         order = np.argsort(-bounds)
         places = np.argsort(order)[: self.n_columns]
         map_blocks(lambda *block: reorder_columns(self.tiles, order, *block), self.n_rows, self.n_threads)
-        self.used.flat, bounds = self.used.take(order), bounds[order]
+        self.used.flat[:], bounds = self.used.take(order), bounds[order]
 
         picks, seen = np.empty(free.sum(), np.intp), np.zeros(len(self.tiles), np.intp)
         classes, tie = (self.rows_by_class, self.y), int(TIE * UNITS_PER_BIT)

@@ -58,7 +58,10 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     header = f"{command.summary}\nExample: fsbench {name} {command.example}"
     try:
         with warnings.catch_warnings(action=None if sys.warnoptions else "ignore"):
-            sys.exit(launch(command.config, header, rest, f"{__name__}.{name}.{command.function}"))
+            function = f"{__name__}.{name}.{command.function}"
+            sys.exit(
+                launch(command.config, header, rest, function, uses_workers=name in ("run", "recommend"))
+            )
     except InputError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:

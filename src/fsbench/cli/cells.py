@@ -8,10 +8,11 @@ import numpy as np
 from fsbench.datasets import Dataset, Unavailable
 from fsbench.errors import InputError
 from fsbench.evaluation.subset import subset_size
-from fsbench.sweep.cell import Cell, Method
+from fsbench.methods import build_classifier, build_selector, check_signs
+from fsbench.sweep.cell import Cell
 from fsbench.sweep.problem import Problem, Source
 
-from .build import add_noise, build_classifier, build_selector, read_source, source_is_seeded
+from .build import add_noise, read_source, source_is_seeded
 from .grid import Config
 from .settings import CellSettings
 
@@ -28,8 +29,9 @@ def make_cells(grid: list[Config]) -> tuple[list[Cell], list[Unavailable]]:
             made[name] = make(*arguments)
         return made[name]
 
-    def method(build: Callable[[Config], Made], group: str, config: Config) -> Made:
-        return once(build, (config["choices"][group], config[group], config["seed"]), config)
+    def method(build: Callable[..., Made], group: str, config: Config) -> Made:
+        arguments = config["choices"][group], config[group], config["seed"]
+        return once(build, arguments, *arguments)
 
     # Methods first: their faults show without waiting for a download.
     methods = [
@@ -81,11 +83,3 @@ def _protocol_params(settings: CellSettings) -> dict[str, str]:
     }
     names = {"subset": settings.subset.rule, "preprocess": settings.preprocess.mode}
     return names | {key: np.format_float_positional(value, trim="-") for key, value in numbers.items()}
-
-
-def check_signs(preprocess: str, classifier: Method | None) -> None:
-    if classifier and preprocess == "scaled" and classifier.needs_positive_input:
-        raise InputError(
-            f"classifier={classifier.name} cannot take the negative values of preprocess=scaled. "
-            "Use preprocess=binned."
-        )

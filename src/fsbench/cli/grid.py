@@ -20,11 +20,12 @@ MAX_COMBINATIONS = 1_000_000
 
 
 def compose_grid(loader: ConfigLoader, master: DictConfig, *overrides: str) -> list[Config]:
-    """Each config also has, under ``choices``, the name of the option it took from each group."""
+    """Each config also has, under ``choices``, the name of the option it took from each group,
+    and under ``overrides`` the other overrides that made it.
+    """
     parser = OverridesParser.create(config_loader=loader)
     axes = _axes(parser, overrides)
     groups = {key: lines for key, lines in axes.items() if loader.get_group_options(_bare(key))}
-    _check_choices(loader, parser, groups)
     values = {key: lines for key, lines in axes.items() if key not in groups}
     sections = [_bare(key).split(".")[0] for key in values]
     composed = list(_compose_groups(loader, master, groups))
@@ -42,7 +43,7 @@ def compose_grid(loader: ConfigLoader, master: DictConfig, *overrides: str) -> l
 
     grid = []
     for index, lines in product(range(len(composed)), product(*values.values())):
-        config = dict(composed[index])
+        config = composed[index] | {"overrides": list(lines)}
         for section in dict.fromkeys(sections):
             own = tuple(line for line, owner in zip(lines, sections, strict=True) if owner == section)
             config.pop(section, None)
@@ -78,14 +79,6 @@ def _parse(parser: OverridesParser, line: str) -> Override:
         return parser.parse_overrides([f"{key}={QuotedString(value, Quote.single).with_quotes()}"])[0]
 
 
-def _check_choices(loader: ConfigLoader, parser: OverridesParser, groups: dict[str, list[str]]) -> None:
-    for key, lines in groups.items():
-        options = loader.get_group_options(_bare(key))
-        for override in parser.parse_overrides(lines):
-            if not override.is_delete() and override.value() not in options:
-                raise InputError(f"There is no {override.input_line}. Choose from: {', '.join(options)}.")
-
-
 def _compose_groups(loader: ConfigLoader, master: DictConfig, axes: dict[str, list[str]]) -> Iterator[Config]:
     @cache
     def compose(lines: tuple[str, ...]) -> Config:
@@ -113,10 +106,10 @@ def _compose_groups(loader: ConfigLoader, master: DictConfig, axes: dict[str, li
 
 def _resolved(config: Config) -> Config:
     """Resolve after merging, since an interpolation may point into another group."""
-    pending = [key for key, section in config.items() if "${" in str(section)]
+    pending = [key for key, section in config.items() if "${" in str(section) and key != "overrides"]
     if not pending:
         return config
-    root = OmegaConf.create(config)
+    root = OmegaConf.create(config | {"overrides": None})
     for key in pending:
         section = root[key]
         config[key] = (

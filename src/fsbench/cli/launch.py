@@ -3,21 +3,21 @@
 import os
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 import hydra
 from hydra._internal.utils import get_args_parser
-from hydra.errors import HydraException
+from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
+from fsbench import CONF
 from fsbench.errors import InputError
 
 from .grid import Config
 from .settings import check_grid
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 HELP = """{header}
 
 Choices (key=a,b sweeps over both):
@@ -27,7 +27,7 @@ $CONFIG
 --config-dir DIR adds your own choices; --cfg job shows the config that your settings give."""
 
 
-def launch(config_name: str, header: str, arguments: list[str], function: str) -> int:
+def launch(config_name: str, header: str, arguments: list[str], function: str, uses_workers: bool) -> int:
     """Call ``function`` with the grid of configs that the arguments describe, and return its exit status."""
     parser = get_args_parser()
     arguments = _as_overrides(arguments, set(parser._option_string_actions))
@@ -51,12 +51,20 @@ def launch(config_name: str, header: str, arguments: list[str], function: str) -
         nonlocal status
         grid = compose(*late)
         check_grid(grid)
-        status = hydra.utils.get_method(function)(grid)
+        if uses_workers and not (grid[0]["dry_run"] or grid[0]["scheduler"]):
+            from fsbench.sweep.crew import start_one_early
+
+            start_one_early()
+        module, _, name = function.rpartition(".")
+        status = getattr(import_module(module), name)(grid)
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # raise, rather than print a traceback
     sys.argv = [sys.argv[0], *flags, *early]
     try:
         task()
+    except MissingConfigException as error:
+        name = str(error.missing_cfg_file).replace("/", "=", 1)
+        raise InputError(f"There is no {name}. Choose from: {', '.join(error.options or [])}.") from error
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         raise InputError(str(error).split("\nConfig search path:")[0].strip()) from error
     return status

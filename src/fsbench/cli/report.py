@@ -1,7 +1,5 @@
 """`fsbench report`: from stored runs to a folder, which is also attached to MLflow."""
 
-from pathlib import Path
-
 from fsbench.analysis import write_report
 from fsbench.errors import InputError
 from fsbench.record import Record
@@ -23,7 +21,7 @@ def build_report(grid: list[Config]) -> int:
         raise InputError(
             f"The experiment '{store.experiment.name}' has no benchmark runs. Use `fsbench run` first."
         )
-    output, title = Path(settings.output or "report").resolve(), settings.sweep or store.experiment.name
+    output, title = settings.output_folder(), settings.sweep or store.experiment.name
     for sentence in write_report(runs, output, title=title, alpha=settings.alpha):
         console.print(sentence)
     store.write(

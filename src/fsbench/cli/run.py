@@ -9,9 +9,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from joblib import cpu_count
 
+from fsbench.digest import digest
 from fsbench.errors import InputError
 from fsbench.sweep.backends import Backend, connect, run_locally, run_on_dask
-from fsbench.sweep.cell import Cell, digest
+from fsbench.sweep.cell import Cell
 from fsbench.sweep.plan import count_tasks, evaluate
 from fsbench.sweep.records import to_record
 from fsbench.sweep.worker import Failure

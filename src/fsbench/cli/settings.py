@@ -1,5 +1,7 @@
 """The plain settings of a config, typed and checked."""
 
+import os
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -71,6 +73,14 @@ class CommandSettings(Model):
     port: Annotated[int, Field(ge=1, le=65535)] = 5000
     trials: Count | None = None
     timeout: Positive | None = None
+
+    def output_folder(self) -> Path:
+        """Checked before the work whose result goes there."""
+        folder = Path(self.output or ".").expanduser().resolve()
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise InputError(f"output={self.output}: {nearest} is not a folder that you can write to.")
+        return folder
 
 
 def check_grid(grid: list[Config]) -> None:

@@ -11,7 +11,6 @@ import pandas as pd
 
 from fsbench.datasets import Dataset, Unavailable
 from fsbench.sweep.cell import Cell
-from fsbench.sweep.plan import count_tasks
 from fsbench.tracking.location import Location
 from fsbench.tracking.store import DEFAULT_EXPERIMENT, Store
 
@@ -44,9 +43,7 @@ def print_plan(cells: list[Cell], stored: Results) -> None:
         names = pd.DataFrame([cell.params for cell in missing]).groupby("dataset", sort=False)
         listed = names[["fs", "subset.value", "classifier"]].agg(lambda column: ",".join(column.unique()))
         print_table(listed.assign(cells=names.size()).reset_index())
-    console.print(
-        f"Dry run: {len(missing):,} to compute in {count_tasks(missing):,} tasks, {len(stored):,} already stored."
-    )
+    console.print(f"Dry run: {len(missing):,} to compute, {len(stored):,} already stored.")
 
 
 def print_results(cells: list[Cell], results: Results) -> None:

@@ -1,6 +1,7 @@
 """Gives anybody's score function, estimator or selector the interface of ours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,13 +29,23 @@ def as_selector(method: Any) -> Selector:
     )
 
 
-class _External(Selector):
+def with_options(selector: Selector, options: Mapping[str, Any]) -> Selector:
+    """A copy with other options, named as in its YAML file."""
+    copy = clone(selector)
+    if isinstance(copy, External) and not hasattr(copy.method, "fit"):
+        return copy.set_params(method=partial(copy.method, **options))
+    inner = copy.method if isinstance(copy, External) else copy
+    inner.set_params(**{name.replace(".", "__"): value for name, value in options.items()})
+    return copy
+
+
+class External(Selector):
     def __init__(self, n_features_to_select: int = 10, *, method: Any = None) -> None:
         super().__init__(n_features_to_select)
         self.method = method
 
 
-class ExternalRanker(_External):
+class ExternalRanker(External):
     """Ranks columns by a function's scores or a fitted estimator's importances."""
 
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
@@ -54,7 +65,7 @@ class ExternalRanker(_External):
         return (Selection(order[:size], scores) for size in sizes)
 
 
-class ExternalSelector(_External):
+class ExternalSelector(External):
     """Asks a scikit-learn selector for the wanted number of columns."""
 
     nested = False

@@ -4,17 +4,15 @@ import logging
 import pickle
 import uuid
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import islice
 from typing import Any
-
-from joblib import Parallel, delayed
 
 from fsbench.errors import InputError
 
 from .problem import Problem
 from .task import Outcomes, Pool, Task
-from .worker import Failure, Worker
+from .worker import Failure
 
 Work = Iterator[tuple[Problem, Task]]
 Finished = Generator[tuple[Problem, Task, Outcomes], None, None]
@@ -23,21 +21,9 @@ Backend = Callable[[Work], Finished]
 CONNECT_SECONDS = 10
 
 
-def run_locally(work: Work, n_workers: int, spare: list[Worker] | None = None) -> Finished:
-    """Each of joblib's threads tends one process: a pool of processes would lose all tasks to one crash."""
-    with closing(Pool(spare)) as pool:
-
-        def execute(problem: Problem, task: Task) -> tuple[Problem, Task, Outcomes]:
-            return problem, task, pool.execute(problem, task)
-
-        parallel = Parallel(
-            n_workers,
-            backend="threading",
-            return_as="generator_unordered",
-            pre_dispatch="n_jobs",
-            batch_size=1,
-        )
-        yield from parallel(delayed(execute)(problem, task) for problem, task in work)
+def run_locally(work: Work, n_workers: int) -> Finished:
+    pool = Pool()
+    return pool.map(lambda problem, task: (problem, task, pool.execute(problem, task)), work, n_workers)
 
 
 def connect(scheduler: str) -> Any:

@@ -1,6 +1,5 @@
 """What runs inside a worker: selecting and fitting on the folds of the problem that it holds."""
 
-import pickle
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -10,6 +9,7 @@ from sklearn.base import clone
 
 from fsbench.evaluation.fold import Fold
 from fsbench.evaluation.timing import Stopwatch, fastest
+from fsbench.methods.shipping import unpack
 from fsbench.selectors import RandomSubset
 
 from .deadline import deadline
@@ -22,7 +22,7 @@ WARM_UP_ROWS, WARM_UP_COLUMNS = 60, 6
 _problem: Problem
 _folds: dict[int, Fold] = {}
 _warm: set[str] = set()
-_unpickled = lru_cache(maxsize=64)(pickle.loads)
+_unpickled = lru_cache(maxsize=64)(unpack)
 
 
 def hold(send: Send, problem: Problem) -> None:

@@ -52,9 +52,12 @@ class Problem:
         self.key = str(joblib.hash((source.fingerprint, preprocess, n_folds, seed, label_noise)))
 
     def fold(self, index: int) -> Fold:
-        test = self.fold_of_row == index
+        return self.split(self.fold_of_row != index, self.fold_of_row == index)
+
+    def split(self, train: np.ndarray, test: np.ndarray) -> Fold:
+        """Label noise reaches the training rows only."""
         X, groups = self.dataset.X, self.dataset.groups
-        train_groups = None if groups is None else groups[~test]
+        train_groups = None if groups is None else groups[train]
         return Fold(
-            X[~test], self.noisy_y[~test], X[test], self.source.y[test], self.preprocess, train_groups
+            X[train], self.noisy_y[train], X[test], self.source.y[test], self.preprocess, train_groups
         )

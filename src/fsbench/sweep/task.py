@@ -1,7 +1,6 @@
 """The unit of work, one selector on one fold, and the pool of workers that carries it out."""
 
 import socket
-import threading
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -10,8 +9,9 @@ from fsbench.evaluation.fold import Fit
 from fsbench.evaluation.summary import FoldResult
 
 from . import jobs
+from .crew import Crew
 from .problem import Problem
-from .worker import Failure, Worker
+from .worker import Failure
 
 Subset = tuple[int, ...]
 Outcomes = dict[tuple[int, str | None], FoldResult | Failure]  # by subset size and classifier key
@@ -26,14 +26,11 @@ class Task(NamedTuple):
     time_limit: float | None
 
 
-class Pool:
+class Pool(Crew):
     """The workers of one sweep on one machine. They share every fit: a baseline is just another subset."""
 
-    def __init__(self, spare: list[Worker] | None = None) -> None:
-        self.workers: dict[int, Worker] = {}  # by the thread that tends it
-        self.spare = spare or []
-        self.closed = False
-        self.lock = threading.Lock()
+    def __init__(self) -> None:
+        super().__init__()
         self.fits: Callable[..., dict[Subset, Fit]] = lru_cache(maxsize=256)(lambda *key: {})
 
     def execute(self, problem: Problem, task: Task) -> Outcomes:
@@ -72,21 +69,11 @@ class Pool:
         return [known[subset] for subset in subsets]
 
     def _run(self, problem: Problem, job: Callable, *arguments: Any) -> tuple[list[Any], Failure | None]:
-        with self.lock:
-            if self.closed:
-                return [], Failure("The sweep was stopped.")
-            worker = self.workers.get(threading.get_ident())
-            if worker is None or not worker.alive:
-                worker = self.workers[threading.get_ident()] = self.spare.pop() if self.spare else Worker()
+        """All that the job sent, even if it then failed."""
+        worker, sent = self.worker(), list[Any]()
         if worker.holds != problem.key:
-            worker.holds = None
-            if failure := worker.run(jobs.hold, problem)[1]:
-                return [], failure
-            worker.holds = problem.key
-        return worker.run(job, *arguments)
-
-    def close(self) -> None:
-        with self.lock:
-            self.closed = True
-            for worker in [*self.workers.values(), *self.spare]:
-                worker.kill()
+            failure = worker.run(sent.append, jobs.hold, problem)
+            worker.holds = None if failure else problem.key
+            if failure:
+                return sent, failure
+        return sent, worker.run(sent.append, job, *arguments)

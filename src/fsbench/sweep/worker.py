@@ -56,35 +56,31 @@ class Worker:
         self.process = context.Process(
             target=_serve, args=(childs_end,), daemon=True, env=_ONE_THREAD | _KEEP_FREED_MEMORY
         )
-        multiprocessing.current_process().daemon = (
-            False  # Dask's workers are daemons, which may have no child
-        )
+        # Dask's workers are daemons, which may have no child.
+        multiprocessing.current_process().daemon = False
         self.process.start()
         childs_end.close()
         self.alive = True
         self.holds: str | None = None  # the key of the data that it has been sent
 
-    def run(self, job: Callable[..., None], *arguments: Any) -> tuple[list[Any], Failure | None]:
-        """Call ``job(send, *arguments)`` there. Return all that it sent, even if it then failed."""
-        sent: list[Any] = []
+    def run(self, receive: Send, job: Callable[..., None], *arguments: Any) -> Failure | None:
+        """Call ``job(send, *arguments)`` there, and pass what it sends to ``receive`` here."""
         deadline = None
         try:
             self.pipe.send_bytes(pickle.dumps((job, arguments), pickle.HIGHEST_PROTOCOL))
             while self.pipe.poll(None if deadline is None else max(deadline - monotonic(), 0)):
                 match message := self.pipe.recv():
                     case Done(failure):
-                        return sent, failure
+                        return failure
                     case Alarm(seconds):
                         deadline = None if seconds is None else monotonic() + seconds
                     case _:
-                        sent.append(message)
+                        receive(message)
         except (EOFError, OSError):
             self.kill()
-            return sent, Failure(
-                f"The worker crashed or ran out of memory (exit code {self.process.exitcode})."
-            )
+            return Failure(f"The worker crashed or ran out of memory (exit code {self.process.exitcode}).")
         self.kill()
-        return sent, Failure("The selector was stopped at time_limit.", timed_out=True)
+        return Failure("The selector was stopped at time_limit.", timed_out=True)
 
     def kill(self) -> None:
         self.alive = False

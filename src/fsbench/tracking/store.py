@@ -110,5 +110,10 @@ class Store:
         self.client.set_terminated(run_id, MLFLOW_STATUS[record.status])
         return run_id
 
+    def model_uri(self, run_id: str) -> str:
+        """A local model loads by its path from any folder; one on a server needs the tracking URI."""
+        uri = self.client.get_run(run_id).info.artifact_uri
+        return f"{uri}/model" if uri.startswith(("file:", "/")) else f"runs:/{run_id}/model"
+
     def tag(self, run_id: str, key: str, value: str) -> None:
         self.client.log_batch(run_id, tags=[RunTag(key, value)], synchronous=True)

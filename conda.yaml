@@ -1,0 +1,31 @@
+name: fsbench
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  - pip:
+      - cloudpickle>=3.1
+      - duckdb>=2.0
+      - filelock>=3.16
+      - hydra-core>=1.3.8,<1.4
+      - jinja2>=3.1
+      - joblib>=1.6
+      - matplotlib>=3.10
+      - mlflow>=3.19,<3.20
+      - numba>=0.68
+      - numpy>=2.4
+      - omegaconf>=2.3.1,<2.4
+      - openml>=0.15.1
+      - optuna>=5.1
+      - pandas>=3.1
+      - platformdirs>=4
+      - psutil>=7
+      - pyarrow>=20
+      - pydantic>=2.10
+      - python-calamine>=0.12
+      - requests>=2.32
+      - rich>=14
+      - scikit-learn>=1.9
+      - scipy>=1.17
+      - threadpoolctl>=3.6

@@ -1,0 +1,137 @@
+"""The recommender's entry points: one for a table in Python, one for a loaded dataset."""
+
+import shutil
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import optuna
+from omegaconf import OmegaConf
+
+from fsbench import CONF, __version__
+from fsbench.datasets import Dataset, from_frame
+from fsbench.digest import digest
+from fsbench.errors import InputError
+from fsbench.methods import Method, build_classifier, build_selector, builtin, check_signs
+from fsbench.sweep.problem import Problem, Source
+
+from .nested import search_nested
+from .pipeline import fit_pipeline
+from .result import Recommendation
+from .search import Budget, choose
+from .space import KEEP_ALL, Space
+
+DEFAULT_TRIALS = 48
+
+
+def recommend(
+    X: Any,
+    y: Any,
+    *,
+    groups: Any = None,
+    fs: Any = None,
+    classifier: Any = "lda",
+    preprocess: str = "scaled",
+    folds: int = 5,
+    trials: int | None = None,
+    timeout: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    storage: str | Path | None = None,
+) -> Recommendation:
+    """Choose a selector, a size and the columns of ``X``, and estimate the result on held-out rows.
+
+    ``fs`` and ``classifier`` are built-in names or estimators, one or a list. The other options are those
+    of ``fsbench recommend``. With a ``storage`` folder, the same call resumes.
+
+    >>> from sklearn.datasets import load_wine
+    >>> result = recommend(*load_wine(return_X_y=True, as_frame=True), trials=12)
+    >>> result.beats_chance
+    True
+    """
+    dataset = from_frame(X, y, groups)
+    for note in dataset.notes:
+        warnings.warn(note, stacklevel=2)
+    if fs is None:
+        fs = OmegaConf.load(CONF / "recommend.yaml").hydra.sweeper.params.fs.split(",")
+    selectors = [build_selector(*described, seed) for described in _describe("fs", fs)]
+    classifiers = [build_classifier(*described, seed) for described in _describe("classifier", classifier)]
+    for name, value, least in [
+        ("folds", folds, 2),
+        ("trials", trials, 1),
+        ("timeout", timeout, 0),
+        ("workers", workers, 1),
+    ]:
+        if value is not None and value < least:
+            raise InputError(f"{name} must be at least {least}, not {value}.")
+    mode, budget = builtin("preprocess", preprocess)["mode"], Budget(trials, timeout)
+    return recommend_for(dataset, selectors, classifiers, mode, folds, seed, budget, workers, storage)
+
+
+def recommend_for(
+    dataset: Dataset,
+    selectors: Sequence[Method],
+    classifiers: Sequence[Method | None],
+    preprocess: str,
+    folds: int,
+    seed: int,
+    budget: Budget,
+    workers: int | None,
+    storage: str | Path | None,
+    *,
+    force: bool = False,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Recommendation:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    space = _space(selectors, classifiers, preprocess, dataset.X.shape[1])
+    problem = Problem(Source(dataset), preprocess, folds, seed, label_noise=0)
+    budget = budget if any(budget) else Budget(DEFAULT_TRIALS, None)
+    journals = None
+    if storage:
+        described = [(method.key, method.search_space, method.hyperparameters) for method in space.methods]
+        journals = Path(storage, digest(problem.key, described, __version__))
+        if force:
+            shutil.rmtree(journals, ignore_errors=True)
+        journals.mkdir(parents=True, exist_ok=True)
+    *outer, final = search_nested(problem, space, budget, workers or joblib.cpu_count(), journals, progress)
+
+    names = list(dataset.X.columns)
+    classifier = space.classifiers[choose(final.trials).candidate.classifier].estimator
+    with warnings.catch_warnings(action="ignore"):
+        model = fit_pipeline(dataset, [names[column] for column in final.columns], preprocess, classifier)
+    tested = (problem.source.y[problem.fold_of_row == fold] for fold in range(folds))
+    return Recommendation(names, outer, final, float(np.mean([1 / len(set(y)) for y in tested])), model)
+
+
+def _space(
+    selectors: Sequence[Method], classifiers: Sequence[Method | None], preprocess: str, n_features: int
+) -> Space:
+    if not (selectors and classifiers and all(classifiers)):
+        raise InputError(
+            "A recommendation needs a selector and a classifier to judge it by, so not classifier=none."
+        )
+    space = Space(
+        {each.name: each for each in selectors}, {each.name: each for each in classifiers if each}, n_features
+    )
+    if len(space.selectors) < len(selectors) or len(space.classifiers) < len(classifiers):
+        raise InputError(
+            "Name each selector and classifier once. To try a selector's options, list them under search."
+        )
+    if KEEP_ALL in space.selectors:
+        raise InputError(f"The name '{KEEP_ALL}' stands for keeping every column. Rename that selector.")
+    for classifier in classifiers:
+        check_signs(preprocess, classifier)
+    space.check()
+    return space
+
+
+def _describe(group: str, given: Any) -> list[tuple[str, Any]]:
+    return [
+        (each, builtin(group, each))
+        if isinstance(each, str)
+        else (getattr(each, "__name__", repr(each)), {"_target_": each})
+        for each in (given if isinstance(given, list | tuple) else [given])
+    ]

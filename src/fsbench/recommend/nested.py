@@ -1,0 +1,103 @@
+"""Nested cross-validation: a whole search within each outer fold, and one more on all rows."""
+
+from collections.abc import Callable
+from contextlib import closing
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import optuna
+
+from fsbench.errors import InputError
+from fsbench.evaluation.splits import assign_folds
+from fsbench.methods.shipping import pack, unpack
+from fsbench.sweep.crew import Crew
+from fsbench.sweep.problem import Problem
+from fsbench.sweep.worker import Send
+
+from .scorer import FoldScorer
+from .search import Budget, Trial, choose, search
+from .space import KEEP_ALL, Space
+
+
+class Searched(NamedTuple):
+    trials: list[Trial]
+    columns: list[int]
+    held_out: tuple[float, float] | None  # of the choice and of all features; None for the search on all rows
+
+
+def search_nested(
+    problem: Problem,
+    space: Space,
+    budget: Budget,
+    n_workers: int,
+    journals: Path | None,
+    progress: Callable[[float], None],
+) -> list[Searched]:
+    """One result per outer fold, then the one for all rows. ``budget.seconds`` is for all together."""
+    # No row is tested in fold n_folds, so that one trains on all rows.
+    inner = [_inner_folds(problem, outer) for outer in range(problem.n_folds + 1)]
+    n_workers = min(n_workers, len(inner))
+    each = Budget(budget.trials, budget.seconds and budget.seconds / ceil(len(inner) / n_workers))
+    modules = {name: module for each in space.methods for name, module in each.code.user_modules.items()}
+    crew, pickled, shares = Crew(), pack(space, modules), [0.0] * len(inner)
+    results: dict[int, Searched] = {}
+
+    def tend(outer: int) -> None:
+        def receive(message: float | Searched) -> None:
+            if isinstance(message, Searched):
+                results[outer] = message
+            else:
+                shares[outer] = message
+                progress(sum(shares) / len(shares))
+
+        journal = journals and journals / f"search-{outer}.log"
+        if failure := crew.worker().run(
+            receive, _search_fold, problem, pickled, outer, inner[outer], each, journal
+        ):
+            raise InputError(failure.summary.removeprefix("InputError: "))
+
+    with closing(crew.map(tend, [(outer,) for outer in range(len(inner))], n_workers)) as running:
+        list(running)
+    return [results[outer] for outer in range(len(inner))]
+
+
+def _inner_folds(problem: Problem, outer: int) -> np.ndarray:
+    """The inner fold of each row, and -1 for the rows that the outer fold holds out."""
+    rows, groups = problem.fold_of_row != outer, problem.dataset.groups
+    y, groups = problem.source.y[rows], None if groups is None else groups[rows]
+    n_folds = min(problem.n_folds, np.bincount(y).max(), len(y) if groups is None else len(set(groups)))
+    folds = np.full(len(rows), -1)
+    folds[rows] = assign_folds(y, groups, max(n_folds, 2), (problem.seed + outer + 1) % 2**32)
+    return folds
+
+
+def _search_fold(
+    send: Send,
+    problem: Problem,
+    pickled: bytes,
+    outer: int,
+    inner: np.ndarray,
+    budget: Budget,
+    journal: Path | None,
+) -> None:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    space = unpack(pickled)
+    scorers = [
+        FoldScorer(problem.split((inner >= 0) & (inner != fold), inner == fold), space)
+        for fold in range(inner.max() + 1)
+    ]
+    trials = search(
+        space,
+        lambda candidate: [each.accuracy(candidate) for each in scorers],
+        budget,
+        problem.seed,
+        journal,
+        send,
+    )
+    scorers.clear()
+    final, chosen = FoldScorer(problem.fold(outer), space), choose(trials).candidate
+    baseline = choose([trial for trial in trials if trial.candidate.fs == KEEP_ALL]).candidate
+    held_out = (final.accuracy(chosen), final.accuracy(baseline)) if outer < problem.n_folds else None
+    send(Searched(trials, final.columns(chosen), held_out))

@@ -1,0 +1,58 @@
+"""Workers, each tended by one thread. A pool of processes would lose all its tasks to one crash."""
+
+import threading
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import CancelledError
+from contextlib import closing
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+
+from .worker import Worker
+
+Result = TypeVar("Result")
+
+_started_early: list[Worker] = []
+
+
+def start_one_early() -> None:
+    """Let a worker load its libraries while the driver loads its own."""
+    _started_early.append(Worker())
+
+
+class Crew:
+    def __init__(self) -> None:
+        self._workers: dict[int, Worker] = {}
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def worker(self) -> Worker:
+        """The calling thread's worker, or a new one if that has died."""
+        thread = threading.get_ident()
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            if thread not in self._workers or not self._workers[thread].alive:
+                self._workers[thread] = _started_early.pop() if _started_early else Worker()
+            return self._workers[thread]
+
+    def map(
+        self, tend: Callable[..., Result], work: Iterable[tuple], n_workers: int
+    ) -> Generator[Result, None, None]:
+        """Yield ``tend(*arguments)`` in any order, taking work only as threads fall free. Then close."""
+        parallel = Parallel(
+            n_workers,
+            backend="threading",
+            return_as="generator_unordered",
+            pre_dispatch="n_jobs",
+            batch_size=1,
+        )
+        results = parallel(delayed(tend)(*arguments) for arguments in work)
+        with closing(results), closing(self):
+            yield from results
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for worker in self._workers.values():
+                worker.kill()

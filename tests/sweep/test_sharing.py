@@ -1,0 +1,121 @@
+import time
+from collections import Counter
+from concurrent.futures import CancelledError
+from functools import partial
+
+import psutil
+import pytest
+from commands import wait_for
+from distributed import LocalCluster
+from sklearn.base import clone
+
+from fsbench.datasets import straight_line
+from fsbench.methods import build_classifier, build_selector, builtin
+from fsbench.selectors.base import Greedy
+from fsbench.sweep import backends, jobs
+from fsbench.sweep.cell import Cell
+from fsbench.sweep.plan import evaluate
+from fsbench.sweep.problem import Problem, Source
+from fsbench.sweep.task import Pool
+from fsbench.sweep.worker import Worker
+
+
+@pytest.fixture(scope="module")
+def cells():
+    problem = Problem(Source(straight_line(seed=0)), "scaled", 3, 0, 0.1)
+    selectors = [build_selector(name, builtin("fs", name), 0) for name in ("mrmr", "cmim", "random", "rfe")]
+    classifiers = [build_classifier(name, builtin("classifier", name), 0) for name in ("nb", "knn")]
+    return [Cell(problem, s, c, size, {}, {}) for s in selectors for c in classifiers for size in (1, 5)]
+
+
+def findings(evaluated):
+    return {
+        cell.name: [
+            (fold.order, fold.target.balanced_accuracy, fold.baseline.balanced_accuracy) for fold in folds
+        ]
+        for cell, folds in evaluated
+    }
+
+
+@pytest.fixture(scope="module")
+def alone(cells):
+    """Each cell by the plain definition, with nothing shared."""
+    expected = {}
+    for cell in cells:
+        expected[cell.name] = []
+        for index in range(3):
+            fold, selector = cell.problem.fold(index), clone(cell.selector.estimator)
+            selector.set_params(n_features_to_select=cell.size)
+            if cell.selector.name == "random":
+                selector.set_params(random_state=index)
+            order = tuple(selector.fit(fold.for_selector(), fold.y_train).order_)
+            accuracies = [
+                fold.accuracy(cell.classifier.estimator, columns) for columns in (order, range(122))
+            ]
+            expected[cell.name].append((order, *accuracies))
+    return expected
+
+
+def test_parallel_equals_alone(cells, alone):
+    assert findings(evaluate(cells, partial(backends.run_locally, n_workers=2))) == alone
+
+
+def test_serial_equals_alone_and_does_each_piece_of_work_once(cells, alone, monkeypatch):
+    done, run = Counter(), Worker.run
+
+    def counted(worker, receive, job, *arguments):
+        pieces = [(*arguments[:2], subset) for subset in arguments[3]] if job is jobs.fit else [job]
+        done.update(pieces)
+        return run(worker, receive, job, *arguments)
+
+    monkeypatch.setattr(Worker, "run", counted)
+    assert findings(evaluate(cells, partial(backends.run_locally, n_workers=1))) == alone
+    assert done.pop(jobs.hold) == 1
+    assert done.pop(jobs.select) == 3 * (
+        3 + 2
+    )  # by fold: once for each nested selector, and RFE once per size
+    assert set(done.values()) == {1}
+    assert len(done) < 3 * 2 * (1 + 8)  # mRMR and CMIM share their first pick
+
+
+def test_sizes_reached_before_the_time_limit_are_kept(cells):
+    class Stalls(Greedy):
+        def _picks(self, table):
+            yield from range(3)
+            time.sleep(600)
+
+    stalls = build_selector("stalls", {"_target_": Stalls}, 0)
+    grid = [Cell(cells[0].problem, stalls, None, size, {}, {}) for size in (2, 5)]
+    outcomes = dict(evaluate(grid, partial(backends.run_locally, n_workers=1), time_limit=1))
+    assert [fold.order for fold in outcomes[grid[0]]] == [(0, 1)] * 3
+    assert outcomes[grid[1]].timed_out
+
+
+def test_a_closed_pool_starts_no_worker():
+    pool = Pool()
+    worker = pool.worker()
+    pool.close()
+    assert not worker.process.is_alive()
+    with pytest.raises(CancelledError):
+        pool.worker()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_dask_equals_alone_though_a_worker_is_killed(cells, alone, tmp_path):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            **options,
+        ) as cluster,
+        backends.connect(cluster.scheduler_address) as client,
+    ):
+        evaluated = evaluate(cells, partial(backends.run_on_dask, client=client))
+        first = next(evaluated)
+        victim = psutil.Process(cluster.workers[0].pid)
+        children = victim.children()
+        victim.kill()
+        assert findings([first, *evaluated]) == alone
+        wait_for(lambda: not any(each.is_running() and each.status() != "zombie" for each in children))

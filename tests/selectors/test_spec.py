@@ -57,3 +57,8 @@ def test_a_spectrum_that_cannot_fit_is_refused():
     rows = np.arange(10**6)
     with pytest.raises(MemoryError, match=r"phi3.* needs 16,000.0 GB"):
         SPEC(criterion="phi3").fit(rows[:, None], rows % 2)
+
+
+def test_phi3_needs_two_clusters():
+    with pytest.raises(ValueError, match="n_clusters of 2 or more"):
+        SPEC(criterion="phi3", n_clusters=1).fit(np.eye(4), [0, 1, 0, 1])

@@ -180,3 +180,10 @@ def test_genetic_finds_a_planted_subset_that_chance_would_miss():
     selector = Genetic(4).fit(X, X[:, [3, 11, 25, 38]].sum(axis=1) > 0)
     assert sorted(selector.order_) == [3, 11, 25, 38]
     assert selector.n_evaluations_ <= 50 * 41  # of 91,390 subsets
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("unit", [1e-160, 1e160])
+def test_values_near_overflow_are_left_to_svc(unit):
+    X, y = noisy()
+    assert scorer_of(X * unit, y).svm.around(frozenset({0}))(1, 0) is None

@@ -56,7 +56,7 @@ class SPEC(Ranker):
         "criterion": [StrOptions({"phi1", "phi2", "phi3"})],
         "graph": [StrOptions({"rbf", "class"})],
         "gamma": [Interval(Real, 0, None, closed="neither"), None],
-        "n_clusters": [Interval(Integral, 2, None, closed="left"), None],
+        "n_clusters": [Interval(Integral, 1, None, closed="left"), None],
         "n_jobs": [Integral, None],
     }
 
@@ -110,8 +110,10 @@ class SPEC(Ranker):
             return np.ones(len(X)), 2 * between if self.criterion == "phi3" else between
         graph = _RbfGraph(X, self.gamma)
         if self.criterion == "phi3":
+            if self.n_clusters == 1:
+                raise ValueError("criterion='phi3' needs n_clusters of 2 or more, and got 1.")
             with blas_threads(self.n_jobs):
-                return graph.spectral_sums(min(self.n_clusters or max(table.n_classes, 2), len(X)))
+                return graph.spectral_sums(min(self.n_clusters or table.n_classes, len(X)))
         return graph.sums(self.n_jobs)
 
 

@@ -117,7 +117,7 @@ class SubsetScorer:
     def _until_hopeless(self, fold_score: Callable[[int], float], bar: float) -> np.ndarray:
         """Return the scores by fold, with the ceiling for those that could not have changed the verdict."""
         scores = np.full(len(self.splits), self.ceiling)
-        for fold in self.hardest_first:
+        for fold in self.hardest_first.tolist():
             if scores.sum() < bar * len(scores):
                 break
             scores[fold] = fold_score(fold)

@@ -15,6 +15,7 @@ from .table import Table
 MEMORY_LIMIT = 1e9  # bytes of n × n matrices; past it SVC, whose cache is bounded, does the work
 TOO_CLOSE = 1e-11  # the sign of a smaller decision value is a matter of rounding
 DOMINANT = 0.99  # subtracting a column with a larger share of the variance would cancel too many digits
+HUGE = 1e200  # near overflow, which the solver does not watch for
 
 
 class Split(NamedTuple):
@@ -73,9 +74,10 @@ class SvmFolds:
 
         def fold_score(change: int | None, index: int) -> float | None:
             column, sign = (0, 0.0) if change is None else (change, -1.0 if change in subset else 1.0)
-            if sign < 0 and self.spread[column] > DOMINANT * spread:
+            gamma, own = gammas(change)[index], self.spread[column]
+            if (sign < 0 and own > DOMINANT * spread) or not gamma + spread + own < HUGE:
                 return None
-            rbf = Rbf(distances, self.columns[column], self.categorical[column], sign, gammas(change)[index])
+            rbf = Rbf(distances, self.columns[column], self.categorical[column], sign, gamma)
             fold = self.folds[index]
             cache = np.empty(fold.cache_size, np.float32)
             values = decision_values(rbf, fold.train, fold.edges, fold.test, self.C, self.tol, cache)

@@ -41,7 +41,7 @@ class Wrapper(Selector):
     def _read(self, X: Any, y: Any, groups: Any) -> Table:
         table = super()._read(X, y, groups)
         # The estimator gets the caller's own labels, which its class weights or the scorer may name.
-        self.classes_ = np.array(np.ravel(y)[np.unique(table.y, return_index=True)[1]].tolist())
+        self.classes_ = np.array(np.asarray(y).ravel()[np.unique(table.y, return_index=True)[1]].tolist())
         return table
 
     def _scorer(self, table: Table) -> SubsetScorer:

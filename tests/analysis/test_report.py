@@ -72,6 +72,11 @@ def test_random_picks_in_the_lead_are_not_hidden():
     assert "Random picks do at least as well" in answer_of(runs)
 
 
+def test_a_metric_that_few_runs_have():
+    runs = grid(dataset=["u", "v"], fs=["random", "z"], balanced_accuracy=0.5)
+    assert "1 s with random" in answer_of(runs.assign(fs_runtime_s=[1, None, None, 2]))
+
+
 def test_the_diagram_draws_the_results_bars():
     result = compare(pd.DataFrame([[3, 2, 1]] * 6, columns=list("abc")))
     lines = diagrams.critical_difference(result).axes[0].lines

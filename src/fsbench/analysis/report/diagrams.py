@@ -31,7 +31,7 @@ def critical_difference(result: Comparison) -> Figure:
         ax.plot(xs, ys, color=colour, linewidth=width, clip_on=False, **more)  # type: ignore[arg-type]
 
     line([1, k], [0, 0])
-    for tick in range(1, k + 1, -(-k // 20)):
+    for tick in range(1, k + 1, -(-k // 15)):
         line([tick, tick], [0, -0.05])
         ax.text(tick, -0.08, str(tick), ha="center", va="bottom")
     ruler = [1, min(1 + result.critical_difference, k)]

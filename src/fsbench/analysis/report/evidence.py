@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from fsbench.analysis.matching import matched
 from fsbench.analysis.report import wording
 from fsbench.analysis.runs import finished
 
@@ -20,7 +21,7 @@ class Evidence:
 
     def having(self, *metrics: str) -> "Evidence | None":
         runs = finished(self.runs, *metrics)
-        return None if runs.empty else Evidence(runs, self.attempted, self.alpha)
+        return None if runs.empty else Evidence(matched(runs, "fs"), self.attempted, self.alpha)
 
     def by_task(self) -> dict[str, "Evidence"]:
         """Binary and multiclass datasets apart; empty unless there are both."""

@@ -59,6 +59,8 @@ def styles(names: Iterable[str]) -> dict[str, dict]:
         name: {"color": _COLOURS[i % len(_COLOURS)], "marker": _MARKERS[i % len(_MARKERS)]}
         for i, name in enumerate(name for name in names if not is_reference(name))
     }
+    for look in list(looks.values())[len(_COLOURS) :]:  # the colours come round again
+        look |= {"markerfacecolor": "white", "linestyle": "-."}
     for name in filter(is_reference, names):
         colour, marker, line = (INK, "+", "--") if name == ALL_FEATURES else (GREY, "x", ":")
         looks[name] = {"color": colour, "marker": marker, "linestyle": line}

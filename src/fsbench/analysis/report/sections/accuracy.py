@@ -71,8 +71,8 @@ def _against_all(result: Comparison) -> str:
     )
     loss = f"{are(worse)} significantly less accurate" if worse else "none is shown to be less accurate"
     if clear.empty:
-        return "No selector is shown to be more or less accurate than keeping all features."
-    return f"Against keeping all features, {gain}, and {loss}."
+        return "No selector is shown to be more or less accurate than keeping all features (Wilcoxon's test)."
+    return f"Against keeping all features, {gain}, and {loss} (Wilcoxon's test)."
 
 
 def _ranking(result: Comparison, evidence: Evidence, name: str, harsh: pd.Series | None) -> list[Block]:

@@ -57,15 +57,19 @@ def _best_choice(choices: pd.DataFrame, evidence: Evidence) -> list[str]:
     if evidence.datasets < MIN_DATASETS or cases.empty:
         return []
     gains = cases[cases["holds"] & (cases["fs"] != ALL_FEATURES)]
-    start = "Judged on datasets held out from the choice, the best selector and subset size"
     if gains.empty:
-        return [f"{start} gain no accuracy on average over keeping all features."]
+        return ["Choosing the best selector and subset size gains no accuracy on datasets held out."]
     best = gains.loc[gains["held_out_gain"].idxmax()]
+    case = best["classifier"] + ("" if best["task"] == "any" else f" on {best['task']} data")
+    choice = (
+        f"the runs favour {best['fs']} with {wording.size_in_words(evidence.rule, best['subset.value'])}, "
+        f"for an estimated {gain(best['held_out_gain'])} in balanced accuracy on new datasets."
+    )
+    if len(cases) == 1:
+        return [f"For {case}, {choice}"]
     return [
-        f"{start} gain accuracy for {len(gains)} of {wording.counted(len(cases), 'pairing')} of task and "
-        f"classifier. The largest estimate is {gain(best['held_out_gain'])}, for {best['classifier']} on "
-        f"{best['task']} data, where the choice is {best['fs']} with "
-        f"{wording.size_in_words(evidence.rule, best['subset.value'])}."
+        f"Selection is estimated to raise accuracy in {len(gains)} of {len(cases)} pairings of task and "
+        f"classifier. The gain is largest for {case}, where {choice}"
     ]
 
 

@@ -22,7 +22,7 @@ def section(runs: pd.DataFrame, shown: set[int], alpha: float) -> Section:
         )
         notes.blocks += [
             "Failures are seldom random, so leaving them out can favour a method that fails where it would "
-            "have done badly. Rankings across datasets are repeated with each failed run scoring 0, "
+            "have done badly. Selector rankings are repeated with each failed run scoring 0, "
             "and the answer says so if that changes the leader. "
             "A method that finished no run is not ranked.",
             _failure_table(failed),

@@ -11,6 +11,7 @@ dependencies:
       - hydra-core>=1.3.8,<1.4
       - jinja2>=3.1
       - joblib>=1.6
+      - llvmlite>=0.50
       - matplotlib>=3.10
       - mlflow>=3.19,<3.20
       - numba>=0.68
@@ -28,4 +29,5 @@ dependencies:
       - rich>=14
       - scikit-learn>=1.9
       - scipy>=1.17
+      - statsmodels>=0.15
       - threadpoolctl>=3.6

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
-FSBENCH = [sys.executable, str(ROOT / "src" / "main.py")]
+FSBENCH = [sys.executable, "-m", "fsbench"]
 
 
 class Outcome(NamedTuple):

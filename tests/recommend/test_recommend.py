@@ -98,9 +98,10 @@ def test_the_command_gives_columns_and_a_model_that_predicts_from_raw_rows(fsben
     assert Counter(run.data.tags["fsbench.kind"] for run in stored()) == {"trial": 10, "recommendation": 1}
     assert "no benchmark runs" in fsbench("report").text
 
-    load = outcome.text[outcome.text.index("mlflow.pyfunc") :].strip()
+    load = outcome.text[outcome.text.index("mlflow.pyfunc") :].splitlines()[0]
     script = (
-        f"import sys, mlflow, pandas; t = pandas.read_csv('table.csv'); model = {load}\n"
+        "import sys; sys.modules['fsbench'] = None\n"
+        f"import mlflow, pandas; t = pandas.read_csv('table.csv'); model = {load}\n"
         "print((model.predict(t.drop(columns='kind')) == t.kind).mean())"
     )
     assert float(subprocess.check_output([sys.executable, "-c", script])) > 0.9

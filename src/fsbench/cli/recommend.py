@@ -1,6 +1,5 @@
 """`fsbench recommend`: the selectors and classifiers of the grid are the candidates for one table."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -59,7 +58,8 @@ def recommend_columns(grid: list[Config]) -> int:
     console.print(f"\nColumns: {', '.join(result.features[:MAX_LISTED])}{more}")
     files = write_files(result, output)
     console.print(f"\nThe list and two figures are in {output}.")
-    run_id = _log(store, result, dataset, grid[0], files)
+    user_modules = [name for each in classifiers for name in each.code.user_modules]
+    run_id = _log(store, result, dataset, grid[0], files, user_modules)
     console.print(f'The model is in {store.location}: mlflow.pyfunc.load_model("{store.model_uri(run_id)}")')
     return 1 if result.failures else 0
 
@@ -102,7 +102,14 @@ def _one_dataset(config: Config) -> Dataset:
     return dataset
 
 
-def _log(store: Store, result: Recommendation, dataset: Dataset, config: Config, files: list[Path]) -> str:
+def _log(
+    store: Store,
+    result: Recommendation,
+    dataset: Dataset,
+    config: Config,
+    files: list[Path],
+    user_modules: list[str],
+) -> str:
     """One run with the files and the model, and under it the trials of the search on all rows."""
     name = f"recommend {dataset.name}"
     summary = result.to_dict()
@@ -111,12 +118,10 @@ def _log(store: Store, result: Recommendation, dataset: Dataset, config: Config,
     protocol = {"seed": config["seed"], "folds": config["folds"], "preprocess": config["preprocess"]["mode"]}
     params = _params(result.choice, dataset) | {key: str(value) for key, value in protocol.items()}
     with TemporaryDirectory() as folder:
-        for file in files:
-            shutil.copy(file, folder)
-        save_model(result.model, Path(folder, "model"))
-        run_id = store.write(
-            Record(name, digest(summary), params, metrics, {}, kind="recommendation"), Path(folder)
-        )
+        save_model(result.model, Path(folder, "model"), user_modules)
+        model = {path.relative_to(folder).as_posix(): path for path in Path(folder, "model").iterdir()}
+        record = Record(name, digest(summary), params, metrics, {}, kind="recommendation")
+        run_id = store.write(record, model | {file.name: file for file in files})
     for number, trial in enumerate(result.final.trials):
         metrics = {"n_selected": trial.candidate.size} | (
             {"search_accuracy": trial.mean} if trial.scores else {}

@@ -1,6 +1,7 @@
 """`fsbench report`: from stored runs to a folder, which is also attached to MLflow."""
 
 from fsbench.analysis import write_report
+from fsbench.analysis.report.folder import report_files
 from fsbench.errors import InputError
 from fsbench.record import Record
 from fsbench.tracking.cells import read_runs
@@ -24,8 +25,7 @@ def build_report(grid: list[Config]) -> int:
     output, title = settings.output_folder(), settings.sweep or store.experiment.name
     for sentence in write_report(runs, output, title=title, alpha=settings.alpha):
         console.print(sentence)
-    store.write(
-        Record(f"report {title}", "report", {"alpha": str(settings.alpha)}, {}, {}, kind="report"), output
-    )
+    record = Record(f"report {title}", "report", {"alpha": str(settings.alpha)}, {}, {}, kind="report")
+    store.write(record, {name: output / name for name in report_files(output)})
     console.print(f"\nWritten to {output / 'index.html'}, and attached to the MLflow run 'report {title}'.")
     return 0

@@ -1,25 +1,27 @@
-"""The recommended model. Made of scikit-learn's own parts, it loads where fsbench is not installed."""
+"""The recommended model: cleaning, preprocessing and the classifier, on the chosen columns."""
 
-import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from fsbench.datasets import Dataset
+from fsbench.datasets import Dataset, conform
 from fsbench.evaluation.preprocessing import category_encoder, numeric_steps
 
 
 def fit_pipeline(
     dataset: Dataset, features: list[str], preprocess: str, classifier: BaseEstimator
 ) -> Pipeline:
-    """It takes any table that has the chosen columns, and predicts the labels as the table spells them."""
+    """It takes any raw table that has the chosen columns, and predicts labels as the table spells them."""
     X = dataset.X.loc[:, dataset.X.columns.isin(features)]
-    categories = [name for name, dtype in X.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
+    categories = list(X.select_dtypes("category"))
     numbers = list(X.columns.drop(categories))
-    columns = ColumnTransformer(
+    encode = ColumnTransformer(
         [
             ("numbers", numeric_steps(preprocess, len(X)), numbers),
             ("categories", category_encoder(), categories),
         ]
     )
-    return Pipeline([("columns", columns), ("classifier", clone(classifier))]).fit(X, dataset.y.to_numpy())
+    fitted = Pipeline([("encode", encode), ("classifier", clone(classifier))]).fit(X, dataset.y.to_numpy())
+    clean = FunctionTransformer(conform, kw_args={"dtypes": X.dtypes})
+    return Pipeline([("clean", clean), *fitted.steps])

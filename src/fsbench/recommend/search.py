@@ -124,7 +124,7 @@ def _shrink(space: Space, earlier: list[Trial]) -> dict[str, Any]:
 def _storage(journal: Path | None) -> JournalStorage | None:
     if journal is None:
         return None
-    lock = JournalFileOpenLock(str(journal), grace_period=1)  # left behind if a search was killed
+    lock = JournalFileOpenLock(str(journal), grace_period=3)  # left behind if a search was killed
     return JournalStorage(JournalFileBackend(str(journal), lock))
 
 

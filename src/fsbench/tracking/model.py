@@ -1,17 +1,26 @@
 """Saves a fitted pipeline as an MLflow model."""
 
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
 
+import cloudpickle
 import mlflow.sklearn
 from sklearn.pipeline import Pipeline
 
-NEEDED_TO_PREDICT = ("scikit-learn", "pandas", "numpy", "scipy", "cloudpickle")
+NEEDED_TO_PREDICT = ("scikit-learn", "pandas", "pyarrow", "numpy", "scipy", "cloudpickle")
 
 
-def save_model(pipeline: Pipeline, folder: Path) -> None:
-    """No signature: MLflow's would refuse a numeric column that pandas happened to read as integers."""
+def save_model(pipeline: Pipeline, folder: Path, user_modules: Iterable[str]) -> None:
+    """The model holds the code it needs from fsbench and the user's modules, and so loads without them."""
     requirements = [f"{name}=={version(name)}" for name in NEEDED_TO_PREDICT]
-    mlflow.sklearn.save_model(
-        pipeline, str(folder), serialization_format="cloudpickle", pip_requirements=requirements
-    )
+    with ExitStack() as stack:
+        for name in {"fsbench", *user_modules} & set(sys.modules):
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        # No signature: MLflow's would refuse a numeric column that pandas happened to read as integers.
+        mlflow.sklearn.save_model(
+            pipeline, str(folder), serialization_format="cloudpickle", pip_requirements=requirements
+        )

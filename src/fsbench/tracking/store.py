@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -78,8 +78,10 @@ class Store:
             if not (token := page.token):
                 return
 
-    def write(self, record: Record, folder: Path | None = None, *, maybe_begun: bool = False) -> str:
-        """Store a record, with the files in ``folder``. An earlier attempt is completed, not repeated."""
+    def write(
+        self, record: Record, files: Mapping[str, Path] | None = None, *, maybe_begun: bool = False
+    ) -> str:
+        """Store a record, and files by artifact path. An earlier attempt is completed, not repeated."""
         tags = {"mlflow.parentRunId": self.parent} if self.parent else {}
         tags |= record.tags | {"fsbench.format": str(FORMAT_VERSION), "fsbench.kind": record.kind}
         tags |= {"fsbench.identity": record.identity} | (
@@ -105,8 +107,8 @@ class Store:
                 file = Path(temporary, f"{record.kind}.json")
                 file.write_text(json.dumps(record.details, indent=1, default=str))
                 artifacts.log_artifact(str(file))
-        if folder:
-            artifacts.log_artifacts(str(folder))
+        for name, file in (files or {}).items():
+            artifacts.log_artifact(str(file), name.rpartition("/")[0] or None)
         self.client.set_terminated(run_id, MLFLOW_STATUS[record.status])
         return run_id
 

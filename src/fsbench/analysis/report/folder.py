@@ -12,7 +12,7 @@ _OURS = ("index.html", "results.csv", "figures/*", "tables/*")
 def replace_report(output: Path, files: dict[str, bytes]) -> None:
     """Write `files` and remove the rest of the earlier report. Nothing else is ever touched."""
     try:
-        earlier = _earlier_files(output)
+        earlier = report_files(output)
         for name in sorted({*files, MANIFEST} - earlier):
             if (output / name).exists():
                 raise InputError(
@@ -31,7 +31,8 @@ def replace_report(output: Path, files: dict[str, bytes]) -> None:
         raise InputError(f"Cannot write the report to {output}: {error}. Choose another folder.") from error
 
 
-def _earlier_files(output: Path) -> set[str]:
+def report_files(output: Path) -> set[str]:
+    """The files of the report that is in `output`, relative to it."""
     manifest = output / MANIFEST
     lines = manifest.read_text(encoding="utf-8", errors="replace").splitlines() if manifest.exists() else []
     if lines[:1] != [_HEADER]:

@@ -1,0 +1,53 @@
+"""The usual way, for comparison: one stock Hydra job per cell, on the same selectors and classifiers.
+
+It is given every advantage that needs no sharing: one process, one fit per measurement, batched logging.
+"""
+
+import sys
+import warnings
+from time import perf_counter
+
+import hydra
+from omegaconf import DictConfig, OmegaConf
+from sklearn.base import clone
+from threadpoolctl import threadpool_limits
+
+from fsbench import CONF
+from fsbench.cli.cells import make_cells
+from fsbench.evaluation.fold import Fit, Fold
+from fsbench.evaluation.metrics import balanced_accuracy
+from fsbench.evaluation.summary import FoldResult
+from fsbench.sweep.records import to_record
+from fsbench.tracking.store import Store
+
+
+def fit_once(fold: Fold, classifier, columns) -> Fit:
+    train, test = fold.for_classifier(columns)
+    start = perf_counter()
+    model = clone(classifier).fit(train, fold.y_train)
+    fitted = perf_counter()
+    return Fit(balanced_accuracy(fold.y_test, model.predict(test)), fitted - start, perf_counter() - fitted)
+
+
+@hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")
+def job(config: DictConfig) -> None:
+    choices = dict(hydra.core.hydra_config.HydraConfig.get().runtime.choices)
+    for cell in make_cells([OmegaConf.to_container(config, resolve=True) | {"choices": choices}])[0]:
+        results = []
+        for fold in map(cell.problem.fold, range(cell.problem.n_folds)):
+            selector = clone(cell.selector.estimator).set_params(n_features_to_select=cell.size)
+            start = perf_counter()
+            order = tuple(selector.fit(fold.for_selector(), fold.y_train).order_.tolist())
+            seconds = perf_counter() - start
+            subsets = (order, range(len(fold.categorical)))
+            fits = [fit_once(fold, cell.classifier.estimator, columns) for columns in subsets]
+            results.append(FoldResult("here", order, seconds, *fits))
+        store.write(to_record(cell, results))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    sys.argv.append("hydra/sweeper=basic")
+    store = Store(create=True)
+    with threadpool_limits(1):
+        job()

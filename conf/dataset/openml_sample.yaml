@@ -13,4 +13,4 @@ download: true      # false lets `fsbench datasets` draw from the catalogue alon
 
 server: null  # null is the openml client's, https://www.openml.org/api/v1/xml unless configured otherwise
 cache: null   # null is a folder inside the openml client's cache
-timeout: 20   # seconds of silence before giving up
+timeout: 15   # seconds of silence before giving up

@@ -72,6 +72,10 @@ def test_categories():
     assert feature(pd.Categorical([3, 1, 2, 1])).dtype == "category"
 
 
+def test_levels_that_look_alike_are_pointed_out():
+    assert "'Male', 'male'" in from_frame({"sex": ["male", "Male", "female", "male"]}, [0, 0, 1, 1]).notes[0]
+
+
 SCATTERED = np.random.default_rng(0).choice(10_000, 60, replace=False)
 
 
@@ -134,6 +138,7 @@ def test_rows_match_by_position_and_the_input_is_untouched():
         (["a"] * 60, "single class"),
         ([None] * 60, "no row has a label"),
         (["yes", "no", "Yes."] * 20, "'Yes.', 'yes'"),
+        (["1", "2"] * 29 + ["1", "-"], "in a few rows '-'"),
         ([0, 1], "each of the 60 rows"),
     ],
 )

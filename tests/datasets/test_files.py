@@ -92,7 +92,8 @@ def test_other_formats(load, tmp_path):
 def test_arff_with_ranges_dates_and_tabs(load):
     text = (
         "% a comment\r\n@RELATION r\r\n@ATTRIBUTE\t'real age'\tINTEGER [0,9]\r\n"
-        "@attribute day date 'yyyy-MM-dd'\r\n@attribute 'a date b' {1, 2}\r\n@attribute y {'a b', c, unused}\r\n@DATA\r\n"
+        "@attribute day date 'yyyy-MM-dd'\r\n@attribute 'a date b' {1, 2}\r\n"
+        "@attribute y {'a b', c, unused}\r\n@DATA\r\n"
     ) + "1.5,1970-01-02,1,'a b'\r\n?,1970-01-03,2,c\r\n" * 2
     dataset = load(text, ".arff")
     assert dataset.X.iloc[0].to_dict() == {"real age": 1.5, "day": 1, "a date b": "1"}

@@ -2,7 +2,7 @@
 
 from fsbench.datasets.bundled import breast_cancer, digits, wine
 from fsbench.datasets.characteristics import characteristics
-from fsbench.datasets.cleaning.table import conform, from_frame
+from fsbench.datasets.cleaning.frames import conform, from_frame
 from fsbench.datasets.dataset import IRRELEVANT, Dataset, Unavailable
 from fsbench.datasets.files.load import load_file, load_padded_file
 from fsbench.datasets.noise import drop_irrelevant, shift_labels

@@ -11,7 +11,7 @@ MAX_CORRELATED_COLUMNS = 5000
 
 
 def characteristics(dataset: Dataset) -> dict[str, float]:
-    """Size, class distribution (entropy in bits) and mean absolute correlation. Undefined values are left out."""
+    """Size, class distribution (entropy in bits) and mean correlation. Undefined values are left out."""
     rows, columns = dataset.X.shape
     sizes = dataset.y.value_counts().to_numpy()
     values = {
@@ -57,7 +57,7 @@ def mean_correlation(X: pd.DataFrame) -> float:
         block = _correlations(values[:, start:], None if weights is None else weights[:, start:])
         above = block[np.triu_indices(block.shape[0], 1, block.shape[1])]
         total += np.nansum(np.abs(above))
-        pairs += np.count_nonzero(~np.isnan(above))
+        pairs += int(np.isfinite(above).sum())
     return min(total / pairs, 1.0) if pairs else np.nan
 
 

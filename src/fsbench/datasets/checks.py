@@ -18,13 +18,12 @@ def checked(dataset: Dataset) -> Dataset:
     check_target(dataset.y, dataset.name)
     if dataset.X.shape[1] == 0:
         raise InputError(" ".join([f"{dataset.name} has no feature columns to select from.", *dataset.notes]))
-    for name, column in dataset.X.select_dtypes("number").items():
-        infinite = np.isinf(column.to_numpy())
-        if infinite.any():
-            raise InputError(
-                f"{dataset.name}: column {name!r} holds {infinite.sum():,} infinite value(s). "
-                "Replace them, empty those cells, or leave the column out with dataset.drop."
-            )
+    infinite = np.isinf(dataset.X.select_dtypes("number")).any()
+    if infinite.any():
+        raise InputError(
+            f"{dataset.name}: column {some(infinite.index[infinite])} holds infinite values. "
+            "Replace them, empty those cells, or leave the column out with dataset.drop."
+        )
     return dataset
 
 
@@ -36,8 +35,8 @@ def check_target(y: pd.Series, source: str) -> None:
     sizes = y.value_counts()
     if len(sizes) < 2:
         raise InputError(
-            f"{source}: the target {y.name!r} has a single class ({sizes.index[0]}), and classification needs "
-            "two. Name another column with dataset.target, or use more rows."
+            f"{source}: the target {y.name!r} has a single class ({sizes.index[0]}), and "
+            "classification needs two. Name another column with dataset.target, or use more rows."
         )
     numeric = y.dtype.kind in "iuf"
     if numeric and np.isinf(sizes.index).any():
@@ -47,8 +46,8 @@ def check_target(y: pd.Series, source: str) -> None:
     if (many and (fractional or sizes.median() < 3)) or (fractional and scattered) or sizes.max() == 1:
         kind = "is continuous" if numeric else "is no set of classes"
         raise InputError(
-            f"{source}: the target {y.name!r} {kind} ({len(sizes):,} distinct values in {len(y):,} rows), and "
-            "fsbench does classification. Name the class column with dataset.target, or bin this one first."
+            f"{source}: the target {y.name!r} {kind} ({len(sizes):,} distinct values in {len(y):,} rows), "
+            "and fsbench does classification. Name the class column with dataset.target, or bin this one."
         )
 
 

@@ -10,7 +10,7 @@ from fsbench.datasets.dataset import IRRELEVANT, Dataset
 
 
 def relevant_columns(dataset: Dataset) -> list[str]:
-    """The relevant columns themselves. A copy's name extends its source's, so the source's is the shortest."""
+    """The relevant columns themselves. A copy's name extends its source's, so the shortest is the source."""
     return [min(dataset.X.columns[dataset.truth == n], key=len) for n in range(dataset.n_relevant or 0)]
 
 

@@ -30,6 +30,12 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 
 
+def _absolute(path: Path) -> Path:
+    """A link to a file keeps its own name, which is the one with the telling suffix."""
+    path = path.expanduser()
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+
+
 NUMBER = BeforeValidator(_no_boolean)
 TEXT = BeforeValidator(_text)
 ONE_OR_MORE = BeforeValidator(_listed)
@@ -39,7 +45,7 @@ Positive = Annotated[int, Field(ge=1), NUMBER]
 Share = Annotated[float, Field(ge=0, le=1), NUMBER]
 Name = Annotated[str, TEXT]
 Names = Annotated[list[Name] | tuple[Name, ...], ONE_OR_MORE]
-Location = Annotated[Path, TEXT, AfterValidator(lambda path: path.expanduser().resolve())]
+Location = Annotated[Path, TEXT, AfterValidator(_absolute)]
 
 
 def validated(function: Callable[P, R]) -> Callable[P, R]:

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def gather(members: Mapping[str, T], load: Callable[[T], Dataset]) -> list[Dataset | Unavailable]:
-    """Load each named member. One that cannot be had is reported in its place; if none can, that is an error."""
+    """Load each named member. One that cannot be had is reported in its place, unless none can."""
     results: list[Dataset | Unavailable] = []
     for name, member in members.items():
         try:

@@ -59,6 +59,12 @@ class Cells:
     def per_row(self, values: np.ndarray) -> np.ndarray:
         return np.append(values, np.nan)[self.codes]
 
+    def near_twins(self) -> list[str]:
+        """Some values that differ only in case, width or a final period, single letters aside."""
+        words = self.texts[self.texts.str.len() > 1].drop_duplicates()
+        plain = words.str.normalize("NFKC").str.lower().str.rstrip(".")
+        return sorted(words[plain.isin(plain[plain.duplicated()][:1])])
+
     def categorical(self) -> pd.Categorical:
         merged, levels = pd.factorize(self.texts, sort=True)
         return pd.Categorical.from_codes(np.append(merged, -1)[self.codes], levels)

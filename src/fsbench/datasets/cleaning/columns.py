@@ -3,10 +3,12 @@
 An InputError raised here continues the sentence "Column 'name' ...".
 """
 
+from typing import TypeAlias, TypeVar
+
 import numpy as np
 import pandas as pd
 
-from fsbench.datasets.checks import FEW_LEVELS
+from fsbench.datasets.checks import FEW_LEVELS, some
 from fsbench.datasets.cleaning.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, Spelling
 from fsbench.datasets.cleaning.dates import parse_dates, to_days
 from fsbench.datasets.cleaning.identifiers import named_like_identifier
@@ -17,7 +19,8 @@ AS_DAYS = "Read dates as days since 1970"
 AS_CATEGORIES = "Read as categories, since only some of the values are plain numbers"
 WITH_COMMAS = "Read with decimal commas"
 
-Values = np.ndarray | pd.Categorical | pd.Series
+Values: TypeAlias = np.ndarray | pd.Categorical | pd.Series
+Tabular = TypeVar("Tabular", pd.Series, pd.DataFrame)
 
 
 def as_feature(column: pd.Series, spelling: Spelling) -> tuple[Values, str | None]:
@@ -48,7 +51,10 @@ def as_feature(column: pd.Series, spelling: Spelling) -> tuple[Values, str | Non
         return filled.per_row(numbers), WITH_COMMAS if commas else None
     if named_like_identifier(str(column.name)):
         return cells.categorical(), None
-    return cells.categorical(), _refuse_spoilt_numbers(filled, numbers, column.index)
+    remark = _refuse_spoilt_numbers(filled, numbers, column.index)
+    if twins := cells.near_twins():
+        remark = f"Kept {some(twins)} as separate levels, though they look alike"
+    return cells.categorical(), remark
 
 
 def as_categories(column: pd.Series, spelling: Spelling) -> Values:
@@ -58,11 +64,13 @@ def as_categories(column: pd.Series, spelling: Spelling) -> Values:
     return Cells.of(column).without(("", *spelling.missing)).categorical()
 
 
-def without_marked_gaps(column: pd.Series, spelling: Spelling) -> pd.Series:
+def without_marked_gaps(column: Tabular, spelling: Spelling) -> Tabular:
     if not spelling.missing:
         return column
-    numbers = pd.to_numeric(pd.Series(spelling.missing), errors="coerce").dropna()
-    return column.mask(column.isin([*spelling.missing, *numbers]))
+    marks: list = list(spelling.missing)
+    return column.mask(
+        column.isin(marks + pd.to_numeric(pd.Series(marks), errors="coerce").dropna().tolist())
+    )
 
 
 def _refuse_spoilt_numbers(cells: Cells, numbers: np.ndarray, rows: pd.Index) -> str | None:
@@ -73,13 +81,13 @@ def _refuse_spoilt_numbers(cells: Cells, numbers: np.ndarray, rows: pd.Index) ->
     numeric = ~stray | decorated
     if max(numeric.mean(), np.average(numeric, weights=counts)) <= 0.5:
         return None
-    # Such as doors (2, 3, 4, 5more) or tickets (113803, A/5 21171): whole numbers, and text that is no accident.
+    # Such as doors (2, 3, 4, 5more) or tickets (113803, A/5 21171): whole numbers, and text by design.
     often_text = np.average(stray, weights=counts) >= 0.1 and not (numbers % 1 > 0).any()
     if often_text and (len(numbers) <= FEW_LEVELS / 2 or (~numeric).sum() > FEW_LEVELS):
         return AS_CATEGORIES
     position = int(np.argmax(cells.per_row(stray) == 1))
     raise InputError(
         f"holds numbers, but {counts[stray].sum():,} cell(s) are not plain numbers, such as "
-        f"{cells.texts[cells.codes[position]]!r} in data row {rows[position] + 1}. Correct them, list a mark for "
-        "gaps in dataset.missing, or list the column in dataset.categories or dataset.drop."
+        f"{cells.texts[cells.codes[position]]!r} in data row {rows[position] + 1}. Correct them, list a "
+        "mark for gaps in dataset.missing, or list the column in dataset.categories or dataset.drop."
     )

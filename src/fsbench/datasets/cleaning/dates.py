@@ -36,8 +36,8 @@ def parse_dates(texts: pd.Series, date_format: str | None) -> np.ndarray | None:
         )
     if readings[0].isna().any() and not complete[0].equals(complete[-1]):
         raise InputError(
-            f"holds dates such as {texts[complete[0] != complete[-1]].iloc[0]!r}, where the day or the month may "
-            "come first. Give their format, as in dataset.date_format='%d/%m/%Y'."
+            f"holds dates such as {texts[complete[0] != complete[-1]].iloc[0]!r}, where the day or the "
+            "month may come first. Give their format, as in dataset.date_format='%d/%m/%Y'."
         )
     return to_days(complete[0])
 

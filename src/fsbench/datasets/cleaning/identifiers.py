@@ -32,6 +32,8 @@ def why_identifier(column: pd.Series, y: pd.Series, first: bool) -> str | None:
             return "naming the rows"
     else:
         values = column.to_numpy()
+        if np.isinf(values).any():
+            return None
         if _counts_rows(values, column.index.to_numpy(), first):
             return "numbering the rows"
         if not named or (values % 1 > 0).any():
@@ -42,6 +44,13 @@ def why_identifier(column: pd.Series, y: pd.Series, first: bool) -> str | None:
     if named and levels > max(FEW_LEVELS, y.nunique()) and (y.groupby(column).nunique() <= 1).all():
         return "naming subjects of one class each (dataset.groups keeps a subject's rows together)"
     return None
+
+
+def may_be_identifiers(numbers: pd.DataFrame) -> np.ndarray:
+    """A quick look at many numeric columns. Those that it clears need no ``why_identifier``."""
+    rising = (np.diff(numbers.head(MIN_COUNTER_ROWS).to_numpy().clip(-1e300, 1e300), axis=0) >= 1).all(axis=0)
+    named = np.array([named_like_identifier(name) for name in numbers.columns], dtype=bool)
+    return rising | named | (np.arange(len(named)) == 0)
 
 
 def named_like_identifier(name: str) -> bool:
@@ -55,8 +64,6 @@ def _counts_rows(values: np.ndarray, rows: np.ndarray, first: bool) -> bool:
         return False
     if first:
         values = np.sort(values)  # elsewhere, a count out of order could be a rank that was measured
-    if not (np.diff(values[:MIN_COUNTER_ROWS]) >= 1).all():
-        return False
     steps = np.diff(values)
     in_step = (steps == 1) | (steps == np.diff(rows))
     from_start = values[0] - rows[0] in (0, 1) or values[0] in (0, 1) or len(values) > MAX_MEASURED_RUN

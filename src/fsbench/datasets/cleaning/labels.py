@@ -9,6 +9,8 @@ from fsbench.datasets.cleaning.columns import without_marked_gaps
 from fsbench.datasets.cleaning.numerals import parse_numbers
 from fsbench.errors import InputError
 
+RARE = 0.05
+
 
 def as_labels(column: pd.Series, spelling: Spelling, verbatim: bool = False) -> pd.Series:
     """The labels of the rows that have one. ``verbatim`` takes "NA" for a class, and "a" and "A" for two."""
@@ -26,8 +28,8 @@ def as_labels(column: pd.Series, spelling: Spelling, verbatim: bool = False) -> 
         return _whole_if_possible(pd.Series(cells.per_row(numbers), column.index, name=column.name).dropna())
     labels = pd.Series(cells.categorical(), column.index, name=column.name).dropna()
     if not verbatim:
-        _refuse_near_twins(labels.cat.categories.to_series())
-    return labels.astype("str")
+        _refuse_slips(cells, numbers)
+    return pd.Series(labels.cat.categories.take(labels.cat.codes), labels.index, name=column.name)
 
 
 def _whole_if_possible(labels: pd.Series) -> pd.Series:
@@ -37,12 +39,13 @@ def _whole_if_possible(labels: pd.Series) -> pd.Series:
     return pd.Series(values, labels.index, name=labels.name)
 
 
-def _refuse_near_twins(classes: pd.Series) -> None:
-    words = classes[classes.str.len() > 1]
-    plain = words.str.normalize("NFKC").str.casefold().str.rstrip(".")
-    twins = plain[plain.duplicated()]
-    if len(twins):
-        raise InputError(
-            f"has the classes {some(words[plain == twins.iloc[0]])}, which look like one class spelled in "
-            "several ways. Correct them, or list the column in dataset.categories if they do differ."
-        )
+def _refuse_slips(cells: Cells, numbers: np.ndarray) -> None:
+    """A slip of the hand would become a class of its own, and weigh as much as any other in the accuracy."""
+    remedy = (
+        "Correct it, list it in dataset.missing, or list the column in dataset.categories if it is a class."
+    )
+    if twins := cells.near_twins():
+        raise InputError(f"has the classes {some(twins)}, which look like one class respelled. {remedy}")
+    stray = np.isnan(numbers)
+    if stray.any() and (~stray).sum() > 1 and np.nanmean(cells.per_row(stray)) < RARE:
+        raise InputError(f"has numbers for classes, and in a few rows {some(cells.texts[stray])}. {remedy}")

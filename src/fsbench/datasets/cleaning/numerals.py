@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from fsbench.errors import InputError
 
+MAX_WITNESSES = 200  # columns asked for the decimal mark of their table
 _OTHER_MARK = {".": ",", ",": "."}
 _PATTERN = {
     mark: rf"[-+−]?(?:(?:(?:\d+|[1-9]\d{{0,2}}(?:[{other} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
@@ -20,13 +22,13 @@ DECORATED = r"(?:\W{1,2}|\w{1,8}\.? )?[\d.,]*\d(?:[ .,]\d+)*\D{0,8}"
 
 
 def is_number(text: str) -> bool:
-    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+    return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
 def decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
     """The mark that the columns of numbers agree on. None if none of them tells, or they differ."""
     marks = set()
-    for column in columns:
+    for column in islice(columns, MAX_WITNESSES):
         texts = [text for text in set(column) if any(map(str.isdigit, text))]
         fitting = [mark for mark, pattern in _NUMBER.items() if all(map(pattern.fullmatch, texts))]
         if len(fitting) == 1:
@@ -35,7 +37,7 @@ def decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
 
 
 def parse_numbers(texts: pd.Series, decimal: str | None) -> tuple[np.ndarray, str]:
-    """The numbers, NaN where a text is none, and the mark that reads most of them. ``decimal`` settles a tie."""
+    """The numbers, NaN where a text is none, and the mark that reads most. ``decimal`` settles a tie."""
     fits = {mark: texts.str.fullmatch(pattern) for mark, pattern in _PATTERN.items()}
     lead = fits[","].sum() - fits["."].sum()
     if lead == 0 and decimal is None:

@@ -18,7 +18,9 @@ from fsbench.datasets.files.layout import HEAD_ROWS, Layout, Rows, find_layout, 
 from fsbench.datasets.files.reading import Reading, Table
 from fsbench.errors import InputError
 
-SNIFFED_CHARACTERS = 50_000
+MIN_HEAD_ROWS = 20
+HEAD_CHARACTERS = 200_000
+SNIFFED_CHARACTERS = 20_000
 
 
 def read_delimited(file: Path, reading: Reading) -> Table:
@@ -33,9 +35,8 @@ def read_delimited(file: Path, reading: Reading) -> Table:
     )
 
     width = max(len(names or ()), *map(len, rows))
-    with warnings.catch_warnings(
-        action="ignore", category=pd.errors.DtypeWarning
-    ):  # cleaning sorts those out
+    # Text far down a column of numbers gives mixed types, which cleaning sorts out.
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         body = pd.read_csv(
             file,
             sep=r"\s+" if delimiter == " " else delimiter,
@@ -45,9 +46,8 @@ def read_delimited(file: Path, reading: Reading) -> Table:
             skiprows=layout.start,
             skipinitialspace=True,
             names=range(width),
-            dtype={j: "str" for j in range(width) if j not in layout.numeric},
             keep_default_na=False,
-            na_values={j: GAPS if j in layout.numeric else [""] for j in range(width)},
+            na_values=[""] if reading.verbatim else GAPS,
         )
     _refuse_long_rows(body, len(names) if names else mode(len(row) for row in rows if any(row)))
     frame, trimmed = trim_rows(name_columns(body, names))
@@ -62,7 +62,9 @@ def read_delimited(file: Path, reading: Reading) -> Table:
 def _first_lines(file: Path, reading: Reading) -> list[str]:
     opener = gzip.open if file.suffix.lower() == ".gz" else open
     with opener(file, "rt", encoding=reading.encoding) as stream:
-        lines = [line.removeprefix("\ufeff") for line in islice(stream, (reading.skip or 0) + HEAD_ROWS)]
+        lines = list(islice(stream, (reading.skip or 0) + MIN_HEAD_ROWS))
+        lines += stream.readlines(HEAD_CHARACTERS)[: HEAD_ROWS - MIN_HEAD_ROWS]  # fewer rows of a wide table
+    lines = [line.removeprefix("\ufeff") for line in lines]
     if lines and "\0" in lines[0]:
         raise UnicodeError("NUL characters")
     return lines
@@ -118,6 +120,6 @@ def _refuse_long_rows(body: pd.DataFrame, width: int) -> None:
     extra = body.iloc[:, width:].notna().any(axis="columns")
     if extra.any():
         raise InputError(
-            f"data row {extra.idxmax() + 1} has more cells than the table's {width} columns. Put quotes around "
-            "cells that hold the delimiter, or name the right one with dataset.delimiter."
+            f"data row {extra.idxmax() + 1} has more cells than the table's {width} columns. Put quotes "
+            "around cells that hold the delimiter, or name the right one with dataset.delimiter."
         )

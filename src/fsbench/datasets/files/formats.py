@@ -93,20 +93,7 @@ FORMATS: dict[str, tuple[Reader, float]] = {
     ".gz": (read_delimited, 1),
     ".arff": (read_arff, 0.5),
 }
-FOREIGN = (
-    ".json",
-    ".jsonl",
-    ".zip",
-    ".pkl",
-    ".pickle",
-    ".npy",
-    ".npz",
-    ".mat",
-    ".h5",
-    ".feather",
-    ".rds",
-    ".sav",
-)
+FOREIGN = re.compile(r"\.(jsonl?|zip|bz2|xz|pkl|pickle|np[yz]|mat|h5|feather|rds|sav)")
 
 
 def read_table(file: Path, reading: Reading) -> Table:
@@ -115,21 +102,19 @@ def read_table(file: Path, reading: Reading) -> Table:
     reader, limit = FORMATS.get(suffix, FORMATS[".csv"])
     try:
         gigabytes = file.stat().st_size / 1e9
-        if suffix in FOREIGN:
+        if FOREIGN.fullmatch(suffix):
             raise InputError(f"{suffix} files are not read. Save the table as CSV, Parquet, ARFF or xlsx.")
         if gigabytes == 0:
             raise InputError("it is empty. Export the table again.")
         if gigabytes > limit:
-            raise InputError(
-                f"its {gigabytes:.2f} GB are past the limit of {limit} GB. Save a sample of its rows."
-            )
+            raise InputError(f"its {gigabytes:.2f} GB are past the limit of {limit} GB. Save fewer rows.")
         return reader(file, reading)
     except InputError as error:
         problem = str(error)
     except UnicodeError:
         problem = (
-            f"it is not {reading.encoding} text. Name its encoding: dataset.encoding=cp1252 for CSV from Excel "
-            "on Windows, dataset.encoding=utf-16 for its Unicode text."
+            f"it is not {reading.encoding} text. Name its encoding: dataset.encoding=cp1252 for CSV from "
+            "Excel on Windows, dataset.encoding=utf-16 for its Unicode text."
         )
     except (pd.errors.ParserError, csv.Error) as error:
         detail = str(error).split("C error: ")[-1].strip()

@@ -16,6 +16,7 @@ from fsbench.datasets.files.reading import Reading
 from fsbench.errors import InputError
 
 HEAD_ROWS = 200
+_GAPS = frozenset(GAPS_AMONG_NUMBERS)
 TOTAL = re.compile(r"\s*((grand )?totals?|sum)\s*:?\s*", re.IGNORECASE)
 
 Rows = list[list[str]]
@@ -110,11 +111,11 @@ def _is_title(row: list[str], usual: float) -> bool:
 
 
 def _is_word(cell: str) -> bool:
-    return cell not in GAPS_AMONG_NUMBERS and not is_number(cell)
+    return cell not in _GAPS and not is_number(cell)
 
 
 def _mostly_numbers(column: list[str]) -> bool:
-    cells = [cell for cell in column[:30] if cell not in GAPS_AMONG_NUMBERS]
+    cells = [cell for cell in column[:30] if cell not in _GAPS]
     return sum(map(is_number, cells)) > len(cells) / 2
 
 

@@ -90,7 +90,7 @@ def load_file(
     given |= {name: value for name, value in chosen.items() if value}
 
     def load(file: Path) -> Dataset:
-        table = read_table(file, reading)
+        table = read_table(file, replace(reading, verbatim=bool(categories)))
         spelling = Spelling(tuple(missing), decimal or table.decimal, date_format)
         dataset = from_table(names[file], table, target, drop, groups, categories, spelling)
         return replace(dataset, settings={"path": str(file), "target": dataset.y.name, **given})

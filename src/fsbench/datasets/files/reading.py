@@ -16,6 +16,7 @@ class Reading:
     decimal: str | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
+    verbatim: bool = False  # keep cells such as "NA", since a column may have them as a level
 
 
 @dataclass(frozen=True)

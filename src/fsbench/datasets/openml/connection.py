@@ -14,7 +14,7 @@ from xml.parsers.expat import ExpatError
 from fsbench.datasets.files.formats import FORMATS
 from fsbench.errors import InputError
 
-PROBE_SECONDS = 4
+PROBE_SECONDS = 3
 SERVER_BUSY = 107
 
 
@@ -46,8 +46,8 @@ class Connection:
                 yield cache
         except (exceptions.OpenMLHashException, requests.exceptions.ChunkedEncodingError) as error:
             raise Unreachable(
-                f"The download of {subject} is cut short or damaged: it does not match its checksum. Nothing was "
-                "cached. Run the command again, and tell OpenML if it keeps happening."
+                f"The download of {subject} is cut short or damaged: it does not match its checksum. "
+                "Nothing was cached. Run the command again, and tell OpenML if it keeps happening."
             ) from error
         except requests.RequestException as error:
             # The error's own text is left out, since its URL can hold the API key.
@@ -57,8 +57,8 @@ class Connection:
                 else "cannot be reached"
             )
             failure = Unreachable(
-                f"The OpenML server {self.url} {silent}. Check the network, dataset.server and dataset.timeout. "
-                "Datasets that are already cached need no server."
+                f"The OpenML server {self.url} {silent}. Check the network, dataset.server and "
+                "dataset.timeout. Datasets that are already cached need no server."
             )
             self._failures_in_a_row += 1
             if self._failures_in_a_row > 1 or not self._answers():
@@ -72,8 +72,8 @@ class Connection:
             ) from None
         except (exceptions.PyOpenMLError, ExpatError, KeyError, AssertionError):
             raise Unreachable(
-                f"Asked for {subject}, {self.url} gave a reply that is not OpenML's. Try again later, or check "
-                "dataset.server, which ends in /api/v1/xml."
+                f"Asked for {subject}, {self.url} gave a reply that is not OpenML's. Try again later, or "
+                "check dataset.server, which ends in /api/v1/xml."
             ) from None
         self._failures_in_a_row = 0
 

@@ -11,7 +11,7 @@ from fsbench.datasets.seeding import stream
 def draw(
     candidates: pd.DataFrame, per_combination: int, seed: int, suits: Callable[[int], bool]
 ) -> pd.DataFrame:
-    """The drawn rows of ``candidates``. An id that fails ``suits`` is struck off, and its place drawn again."""
+    """The drawn rows of ``candidates``. The place of an id that fails ``suits`` is drawn again."""
     rng = stream("openml_sample", seed)
     shuffled = candidates.sample(frac=1, random_state=rng)
     # A family's chance in a combination does not grow with its number of members.

@@ -13,7 +13,7 @@ Factor = Literal["classes", "features", "instances", "balance"]
 FACTORS: tuple[Factor, ...] = get_args(Factor)
 Edges = dict[str, list[float]]
 
-# The study's edges are not published. These lie in the gaps between its bins, and give its 32 codes.
+# The study's edges are not published. These lie in the gaps between its bins, and give its codes.
 STUDY_EDGES: Edges = {"classes": [2.5], "features": [21], "instances": [843], "balance": [0.82]}
 
 

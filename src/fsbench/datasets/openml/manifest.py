@@ -65,8 +65,8 @@ class Manifest(BaseModel):
         ]
         empty = [code for code in codes if code not in self.candidates]
         lines = [
-            f"The sample has {len(drawn)} of {self.eligible:,} eligible datasets ({self.families:,} families), "
-            f"and covers {len(set(drawn))} of {len(codes)} combinations."
+            f"The sample has {len(drawn)} of {self.eligible:,} eligible datasets "
+            f"({self.families:,} families), and covers {len(set(drawn))} of {len(codes)} combinations."
         ]
         if empty:
             lines.append(f"Combinations with no candidate: {', '.join(empty)}.")

@@ -1,6 +1,5 @@
 """The filter study's systematic sample of OpenML (Njoku et al. 2022)."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache as memoised
@@ -17,6 +16,7 @@ from fsbench.datasets.openml.selection import Shelf, select
 from fsbench.datasets.openml.store import Seconds, Server, Store, dataset_name
 from fsbench.datasets.options import NUMBER, ONE_OR_MORE, Count, Location, Positive, validated
 from fsbench.datasets.suite import gather
+from fsbench.digest import digest
 from fsbench.errors import InputError
 
 DEFAULT_DESIGN = {
@@ -70,7 +70,7 @@ def draw_sample(
     download: bool = True,
     server: Server | None = None,
     cache: Location | None = None,
-    timeout: Seconds = 20,
+    timeout: Seconds = 15,
     seed: Count = 0,
 ) -> Sample:
     """Draw a sample and write its manifest, or repeat the sample of a manifest that exists."""
@@ -80,8 +80,8 @@ def draw_sample(
     store = memoised(lambda: Store(server, cache, timeout))  # a saved catalogue alone needs no client
     shelf = Shelf(store()) if download else None
     listing = read_catalogue(catalogue) if catalogue else None
-    origin = store().connection.url if listing is None else f"saved, {_digest(listing.to_csv())}"
-    file = manifest or Path(f"openml-sample-{seed}-{_digest(repr((design, origin)))}.yaml").resolve()
+    origin = store().connection.url if listing is None else f"saved, {digest(listing.to_csv())}"
+    file = manifest or Path(f"openml-sample-{seed}-{digest(design, origin)[:8]}.yaml").resolve()
 
     earlier = Manifest.read(file) if file.exists() else None
     if earlier:
@@ -103,7 +103,3 @@ def _refuse_other_design(earlier: Manifest, design: Mapping[str, Any], file: Pat
                 f"{file} holds a sample drawn with {option}={earlier.design.get(option)}, not {value}. "
                 "Leave the option out to repeat that sample, or name a new file in dataset.manifest."
             )
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -53,7 +53,7 @@ def load_openml(
     deactivated: bool = False,
     server: Server | None = None,
     cache: Location | None = None,
-    timeout: Seconds = 20,
+    timeout: Seconds = 15,
 ) -> Dataset:
     """Load a dataset by its OpenML id, without the columns that OpenML marks as ignored or as row ids."""
     return Store(server, cache, timeout).dataset(
@@ -63,7 +63,7 @@ def load_openml(
 
 @validated
 def load_openml_paper(
-    *, server: Server | None = None, cache: Location | None = None, timeout: Seconds = 20
+    *, server: Server | None = None, cache: Location | None = None, timeout: Seconds = 15
 ) -> list[Dataset | Unavailable]:
     """Load the 32 datasets of the filter study."""
     members = {dataset_name(name, id): id for id, name in PAPER_DATASETS.items()}

@@ -11,6 +11,7 @@ dependencies:
       - hydra-core>=1.3.8,<1.4
       - jinja2>=3.1
       - joblib>=1.6
+      - liac-arff>=2.5
       - llvmlite>=0.50
       - matplotlib>=3.10
       - mlflow>=3.19,<3.20
@@ -25,6 +26,7 @@ dependencies:
       - pyarrow>=20
       - pydantic>=2.10
       - python-calamine>=0.12
+      - pyyaml>=6
       - requests>=2.32
       - rich>=14
       - scikit-learn>=1.9

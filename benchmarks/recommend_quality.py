@@ -46,7 +46,8 @@ def real(folder: Path | None) -> None:
             rows.append({"dropped": 1 - result.n_features / width, "points": 100 * result.change.mean})
             print(
                 f"| {dataset.name} | {width} | {result.n_features} | {result.fs} "
-                f"| {result.balanced_accuracy:.3f} | {result.baseline_balanced_accuracy:.3f} | {rows[-1]['points']:+.1f} |"
+                f"| {result.balanced_accuracy:.3f} | {result.baseline_balanced_accuracy:.3f} "
+                f"| {rows[-1]['points']:+.1f} |"
             )
     print(pd.DataFrame(rows).agg(["mean", "median"]) if rows else "Give --data.")
 

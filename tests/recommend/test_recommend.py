@@ -12,6 +12,7 @@ from commands import stored
 from fsbench.datasets import Dataset, straight_line
 from fsbench.methods import build_classifier, build_selector, builtin
 from fsbench.recommend import recommend
+from fsbench.recommend.copies import are_copies
 from fsbench.recommend.nested import _inner_folds
 from fsbench.recommend.scorer import FoldScorer
 from fsbench.recommend.search import Budget, Trial, choose, search
@@ -48,6 +49,7 @@ def test_a_resumed_search_equals_an_uninterrupted_one_and_repeats_nothing(space,
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path / "journal")
     assert [trial.candidate for trial in run(tmp_path / "journal")] == [trial.candidate for trial in whole]
+    assert len(set(scored)) == 16
     assert len(scored) == 16 + 16 + 1
     assert choose(whole).candidate.size == 5
 
@@ -61,6 +63,12 @@ def test_no_ranking_is_computed_twice(space, monkeypatch):
     search(space, lambda each: [scorer.accuracy(each), 0.5], Budget(20, None), 0, None, lambda share: None)
     assert len(calls) >= 2
     assert set(calls.values()) == {1}
+
+
+def test_affine_copies_are_found_and_near_copies_are_not():
+    x, other = np.random.default_rng(0).normal(size=(2, 50))
+    X = np.column_stack([x, other, 3 - 2.54 * x, x + 0.01 * other, x**3, other])
+    assert list(np.flatnonzero(are_copies(X, np.zeros(6, dtype=bool)))) == [2, 5]
 
 
 def test_groups_and_held_out_rows_stay_out_of_inner_folds():

@@ -7,6 +7,7 @@ import pandas as pd
 
 from fsbench.analysis import labels
 from fsbench.errors import InputError
+from fsbench.spreadsheet import FORMULA_START
 
 # Each metric that is ranked, and whether more of it is better.
 HIGHER_IS_BETTER = {
@@ -26,7 +27,6 @@ CHARACTERISTICS = {
     "mean_feature_correlation": "Feature correlation",
 }
 FOLD_COLUMNS = ["fold_balanced_accuracy", "fold_baseline_balanced_accuracy"]
-FORMULA_START = r"'*[=+\-@\t\r]"  # what a spreadsheet would evaluate; results.csv puts a quote before it
 
 _TEXT_DEFAULTS = {
     "dataset": None,

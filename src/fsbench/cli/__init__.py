@@ -64,6 +64,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
             )
     except InputError as error:
         sys.exit(f"error: {error}")
+    except BrokenPipeError:  # as in `fsbench run --help | head`
+        os._exit(1)
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)
         sys.exit(130)

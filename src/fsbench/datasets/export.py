@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fsbench.datasets.cleaning.numerals import is_number
 from fsbench.datasets.dataset import IRRELEVANT, Dataset
+from fsbench.spreadsheet import without_formulas
 
 
 def relevant_columns(dataset: Dataset) -> list[str]:
@@ -24,15 +24,5 @@ def ground_truth(dataset: Dataset) -> pd.DataFrame:
 
 
 def write_csv(table: pd.DataFrame, file: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    inert = table.rename(columns=_inert)
-    for name in inert.select_dtypes(exclude=["number", "bool"]):
-        inert[name] = inert[name].astype(object).map(_inert)
     file.parent.mkdir(parents=True, exist_ok=True)
-    inert.to_csv(file, index=False)
-
-
-def _inert(cell: object) -> object:
-    if not isinstance(cell, str) or len(cell) < 2 or cell[0] not in "=+-@\t\r" or is_number(cell):
-        return cell
-    return f"'{cell}"
+    without_formulas(table).to_csv(file, index=False)

@@ -42,14 +42,12 @@ class Fold:
             steps = numeric_steps(preprocess, len(y_train), impute=bool(np.isnan(numbers).any()))
             self.values[:, ~self.categorical] = steps.fit(numbers[: len(y_train)]).transform(numbers)
 
-    def for_selector(self) -> np.ndarray | pd.DataFrame:
+    def for_selector(self, columns: np.ndarray | slice = slice(None)) -> np.ndarray | pd.DataFrame:
         """A fresh copy of the training rows, with each category column still one column."""
-        train = self.values[: len(self.y_train)].copy()
-        if not self.categorical.any():
+        train, categorical = self.values[: len(self.y_train), columns].copy(), self.categorical[columns]
+        if not categorical.any():
             return train
-        return pd.DataFrame(train).astype(
-            dict.fromkeys(np.flatnonzero(self.categorical).tolist(), "category")
-        )
+        return pd.DataFrame(train).astype(dict.fromkeys(np.flatnonzero(categorical).tolist(), "category"))
 
     def for_classifier(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Training and test rows of the columns in their original order, categories spread out at the end."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, PercentFormatter, ScalarFormatter
+from matplotlib.ticker import NullFormatter, PercentFormatter
 
 from fsbench.analysis.report.style import BLUE, GREY, INK, WIDTH, house_style, wrapped
 
@@ -56,7 +56,7 @@ def _accuracy_by_size(result: Recommendation) -> Figure:
     )
     axes.set(xlabel="Columns kept", ylabel="Balanced accuracy within the search")
     axes.set_xscale("log", base=2)
-    axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+    axes.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
     axes.set_title(
         f"Scores within a search are optimistic. The held-out estimate is {result.balanced_accuracy:.3f}."
     )

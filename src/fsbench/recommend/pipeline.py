@@ -23,5 +23,6 @@ def fit_pipeline(
         ]
     )
     fitted = Pipeline([("encode", encode), ("classifier", clone(classifier))]).fit(X, dataset.y.to_numpy())
-    clean = FunctionTransformer(conform, kw_args={"dtypes": X.dtypes})
+    spelling = {key: dataset.settings[key] for key in ("missing", "date_format") if key in dataset.settings}
+    clean = FunctionTransformer(conform, kw_args={"dtypes": X.dtypes, **spelling})
     return Pipeline([("clean", clean), *fitted.steps])

@@ -111,7 +111,7 @@ class Recommendation:
         elif change.mean > 0:
             effect = f"Selection may help, but the gain is within the noise: {points}."
         else:
-            effect = f"Selection does not help accuracy, though no loss is proven either: {points}."
+            effect = f"Selection does not help accuracy, but no loss is proven: {points}."
         return [advice, estimate, effect]
 
     @property

@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from fsbench.evaluation.fold import Fold
 from fsbench.selectors.base import Selection
 from fsbench.selectors.external import External, with_options
 
+from .copies import are_copies
 from .space import KEEP_ALL, Candidate, Space
 
 
 class FoldScorer:
     def __init__(self, fold: Fold, space: Space) -> None:
         self.fold, self.space = fold, space
-        self._X = fold.for_selector()
+        # A copy would take the place of a column that adds something, so the selectors see none.
+        copies = are_copies(fold.values[: len(fold.y_train)], fold.categorical)
+        self._distinct = np.flatnonzero(~copies)
+        self._X = fold.for_selector(self._distinct)
         self._searches: dict[str, tuple[Iterator[Selection], dict[int, list[int]]]] = {}
         self._accuracies: dict[tuple[str, frozenset[int]], float] = {}
 
@@ -29,14 +35,14 @@ class FoldScorer:
             X = self._X.copy() if isinstance(selector, External) else self._X
             self._searches[key] = selector.search(X, self.fold.y_train, sizes, self.fold.groups), {}
         search, found = self._searches[key]
-        while candidate.size not in found:
+        while (size := min(candidate.size, len(self._distinct))) not in found:
             try:
-                order = next(search).order.tolist()
+                order = self._distinct[next(search).order].tolist()
             except Exception:
                 del self._searches[key]
                 raise
             found[len(order)] = order
-        return found[candidate.size]
+        return found[size]
 
     def accuracy(self, candidate: Candidate) -> float:
         columns = self.columns(candidate)

@@ -65,7 +65,11 @@ def search(
     study = optuna.create_study(
         storage=_storage(journal), study_name="search", direction="maximize", load_if_exists=True
     )
-    stored = (_restore(each.user_attrs["trial"]) for each in study.get_trials() if each.state.is_finished())
+    stored = (
+        _restore(each.user_attrs["trial"])
+        for each in study.get_trials()
+        if each.state.is_finished() and each.user_attrs
+    )
     trials: list[Trial] = []
     # Whatever the budget, keeping everything is tried with each classifier: it is the baseline.
     while budget.spent(trials) < 1 or len(trials) < len(space.classifiers):
@@ -87,11 +91,10 @@ def _run_trial(
     seed: int,
 ) -> Trial:
     start = perf_counter()
-    sampler = TPESampler(seed=(seed * 1000 + len(earlier)) % 2**32, constant_liar=False, multivariate=False)
-    study.sampler = PartialFixedSampler(_forced(space, earlier, budget), sampler)
-    asked = study.ask()
-    baseline = len(earlier) < len(space.classifiers)
-    candidate = space.keep_all(list(space.classifiers)[len(earlier)]) if baseline else space.suggest(asked)
+    if len(earlier) < len(space.classifiers):
+        asked, candidate = study.ask(), space.keep_all(list(space.classifiers)[len(earlier)])
+    else:
+        asked, candidate = _ask(study, space, earlier, _forced(space, earlier, budget), seed)
     try:
         trial = Trial(candidate, asked.params, score(candidate), perf_counter() - start)
     except Exception as error:  # one selector's fault must not end the search
@@ -101,10 +104,30 @@ def _run_trial(
     return trial
 
 
+def _ask(
+    study: optuna.Study, space: Space, earlier: list[Trial], forced: dict[str, Any], seed: int
+) -> tuple[optuna.Trial, Candidate]:
+    """TPE likes to repeat its best trial. It then gets the nearest size that it has not tried."""
+    sampler = TPESampler(seed=(seed * 1000 + len(earlier)) % 2**32, constant_liar=False, multivariate=False)
+    study.sampler = PartialFixedSampler(forced, sampler)
+    candidate = space.suggest(asked := study.ask())
+    untried = set(range(len(space.sizes))) - _steps_tried(earlier, asked.params)
+    if not untried or asked.params["step"] in untried:
+        return asked, candidate
+    study.tell(asked, state=TrialState.FAIL)  # which TPE ignores
+    nearest = min(sorted(untried), key=lambda step: abs(step - asked.params["step"]))
+    return _ask(study, space, earlier, asked.params | {"step": nearest}, seed)
+
+
+def _steps_tried(trials: list[Trial], params: dict[str, Any]) -> set[int]:
+    """With the same selector, options and classifier."""
+    return {t.params["step"] for t in trials if t.params | {"step": 0} == params | {"step": 0}}
+
+
 def _forced(space: Space, earlier: list[Trial], budget: Budget) -> dict[str, Any]:
     """Give every selector a trial, let TPE look for the best score, and then look for smaller subsets."""
     if (turn := len(earlier) - len(space.classifiers)) < len(space.selectors):
-        return {"fs": list(space.selectors)[turn], "step": len(space.sizes) // 2} if turn >= 0 else {}
+        return {"fs": list(space.selectors)[turn], "step": len(space.sizes) // 2}
     return _shrink(space, earlier) if budget.spent(earlier) >= 0.5 and len(earlier) % 4 else {}
 
 
@@ -114,8 +137,7 @@ def _shrink(space: Space, earlier: list[Trial]) -> dict[str, Any]:
     limit = chosen.params.get("step", len(space.sizes))
     selecting = [trial for trial in earlier if trial.scores and trial.candidate.fs != KEEP_ALL]
     for leader in sorted(selecting, key=lambda trial: (trial is not chosen, -trial.mean)):
-        same = [t for t in earlier if t.params | {"step": 0} == leader.params | {"step": 0}]
-        too_small = max((t.params["step"] for t in same if t.params["step"] < limit), default=-1)
+        too_small = max((step for step in _steps_tried(earlier, leader.params) if step < limit), default=-1)
         if too_small < limit - 1:
             return leader.params | {"step": (too_small + limit) // 2 if leader is chosen else limit - 1}
     return {}

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from .native import kernel, map_blocks, threads_for
+from .native import kernel, map_blocks, require_memory, threads_for
 
 FLOATS = [np.float64, np.float32]
 
@@ -41,6 +41,10 @@ class Table:
         """Return X with each category column spread into indicators, and the column each came from."""
         if not self.categorical.any():
             return self.X, np.arange(self.X.shape[1])
+        n_columns = np.where(self.categorical, self.high + 1, 1).sum()
+        require_memory(
+            len(self.X) * n_columns * (self.X.itemsize + 1), "Spreading categories into indicators"
+        )
         blocks = [
             column[:, None] == np.arange(high + 1) if is_category else column[:, None]
             for column, high, is_category in zip(self.X.T, self.high, self.categorical, strict=True)

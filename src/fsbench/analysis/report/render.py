@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import re
 import textwrap
 from pathlib import Path
 
@@ -13,7 +12,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from fsbench.analysis.report.document import Chart, Report, Table
-from fsbench.analysis.runs import FOLD_COLUMNS, FORMULA_START
+from fsbench.analysis.runs import FOLD_COLUMNS
+from fsbench.spreadsheet import without_formulas
 
 # pandas escapes TeX's special characters. These it leaves print wrongly, or after \\ act as its options.
 _TEX = str.maketrans(
@@ -78,12 +78,4 @@ def _csv(runs: pd.DataFrame) -> str:
     table = runs.copy()
     for column in table.columns.intersection(FOLD_COLUMNS):
         table[column] = table[column].map(lambda v: json.dumps(list(map(float, v))) if np.ndim(v) else v)
-    for column in table.select_dtypes(exclude="number"):
-        table[column] = table[column].map(_inert)
-    return table.rename(columns=_inert).to_csv(index=False, lineterminator="\r\n")
-
-
-def _inert(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading quote. Plain numbers need none."""
-    is_formula = isinstance(value, str) and re.match(FORMULA_START, value)
-    return f"'{value}" if is_formula and not re.fullmatch(r"-[\d.]+", str(value)) else value
+    return without_formulas(table).to_csv(index=False, lineterminator="\r\n")

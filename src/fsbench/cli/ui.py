@@ -11,6 +11,7 @@ import psutil
 from fsbench.errors import InputError
 from fsbench.tracking.connect import connect
 from fsbench.tracking.location import Location
+from fsbench.tracking.store import DEFAULT_EXPERIMENT
 
 from .console import console
 from .grid import Config
@@ -26,7 +27,7 @@ def open_ui(grid: list[Config]) -> int:
         console.print(f"The tracking server has its own UI: open {location}")
         return 0
     experiment = connect(location, create=False).get_experiment_by_name(
-        settings.tracking.experiment or "fsbench"
+        settings.tracking.experiment or DEFAULT_EXPERIMENT
     )
     try:
         socket.create_server((HOST, settings.port)).close()
@@ -34,7 +35,9 @@ def open_ui(grid: list[Config]) -> int:
         raise InputError(
             f"Cannot use port {settings.port} ({error.strerror}). Choose another with port=."
         ) from error
-    page = f"/#/experiments/{experiment.experiment_id}/runs" if experiment else ""
+    page = (
+        f"/#/experiments/{experiment.experiment_id}/runs?workflowType=machine_learning" if experiment else ""
+    )
     console.print(
         f"Serving {location} in a few seconds at http://{HOST}:{settings.port}{page}  (Ctrl-C stops it)"
     )
@@ -50,7 +53,7 @@ def open_ui(grid: list[Config]) -> int:
     ]
     server = psutil.Popen(
         [sys.executable, "-m", "mlflow", "ui", *options, "--uvicorn-opts", "--log-level warning"],
-        env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"},
+        env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "PYTHONWARNINGS": "ignore"},
         stdout=subprocess.DEVNULL,
     )
     try:

@@ -20,6 +20,7 @@ from .location import Location, NothingStored
 
 DEFAULT_EXPERIMENT = "fsbench"
 PAGE = 1000
+_SHOW_RUNS = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on its GenAI pages
 MLFLOW_STATUS = {"finished": "FINISHED", "failed": "FAILED", "timed_out": "FAILED"}
 
 
@@ -49,7 +50,7 @@ class Store:
         experiment = self.client.get_experiment_by_name(name)
         if experiment is None and create:
             folder = self.location.artifacts
-            self.client.create_experiment(name, folder and (folder / "artifacts").as_uri())
+            self.client.create_experiment(name, folder and (folder / "artifacts").as_uri(), _SHOW_RUNS)
             experiment = self.client.get_experiment_by_name(name)
         if experiment is None:
             names = ", ".join(each.name for each in self.client.search_experiments())

@@ -24,11 +24,11 @@ def unpack(packed: bytes) -> Any:
     return pickle.loads(pickled)
 
 
-class _Importer(MetaPathFinder, SourceLoader):
+class _Importer(MetaPathFinder, SourceLoader):  # type: ignore[misc]
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
 
-    def find_spec(self, fullname: str, *_: Any) -> ModuleSpec | None:  # type: ignore[override]
+    def find_spec(self, fullname: str, *_: Any) -> ModuleSpec | None:
         return importlib.util.spec_from_loader(fullname, self) if fullname in self.modules else None
 
     def get_filename(self, fullname: str) -> str:

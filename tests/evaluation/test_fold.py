@@ -33,6 +33,11 @@ def test_a_category_is_one_column_to_select_and_indicators_to_classify():
     assert list(test.sum(axis=1)) == [0, 1]
 
 
+def test_a_fold_that_would_train_on_one_class_is_refused():
+    with pytest.raises(InputError, match="single class"):
+        assign_folds(np.array([0] * 20 + [1]), None, 5, seed=0)
+
+
 def test_a_group_stays_in_one_fold():
     groups = np.arange(60) % 12
     folds = assign_folds(np.arange(60) % 5 % 2, groups, 3, seed=0)

@@ -80,6 +80,13 @@ def test_groups_and_held_out_rows_stay_out_of_inner_folds():
     assert pd.Series(inner).groupby(groups).nunique().max() == 1
 
 
+def test_a_tall_table_is_thinned_for_the_search_but_a_rare_class_is_not():
+    y = np.r_[np.zeros(50_000, dtype=int), np.ones(30, dtype=int)]
+    problem = Problem(Source(Dataset("t", pd.DataFrame({"a": y * 1.0}), pd.Series(y))), "scaled", 5, 0, 0)
+    seen = np.bincount(y[_inner_folds(problem, 5) >= 0])
+    assert (seen[0], seen[1]) == (pytest.approx(10_000, rel=0.05), 30)
+
+
 def test_on_noise_nothing_beats_chance():
     rng = np.random.default_rng(0)
     result = recommend(rng.normal(size=(60, 200)), np.arange(60) % 2, fs=["mrmr", "anova"], trials=10)

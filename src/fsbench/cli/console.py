@@ -1,5 +1,9 @@
 """What commands print."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+
 import pandas as pd
 from rich import box
 from rich.console import Console
@@ -23,14 +27,20 @@ def print_table(frame: pd.DataFrame) -> None:
     Console(markup=False, highlight=False, emoji=False, width=10_000).print(table)
 
 
-def progress_bar() -> Progress:
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-        console=console,
-        transient=True,
-        refresh_per_second=2,
-        disable=not console.is_terminal,
-    )
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes the share done. A log file gets a line a minute instead of a bar."""
+    columns = TextColumn(label), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(
+        *columns, console=console, transient=True, refresh_per_second=2, disable=not console.is_terminal
+    ) as progress:
+        bar, printed = progress.add_task(label, total=1), monotonic()
+
+        def show(share: float) -> None:
+            nonlocal printed
+            progress.update(bar, completed=share)
+            if progress.disable and monotonic() - printed > 60:
+                console.print(f"{label}: {share:.0%}")
+                printed = monotonic()
+
+        yield show

@@ -36,8 +36,7 @@ def recommend_columns(grid: list[Config]) -> int:
     print_data_notes([dataset])
     output = command.output_folder()
     store = Store(command.tracking.uri, command.tracking.experiment, create=True)
-    with progress_bar() as progress:
-        bar = progress.add_task("Searching", total=1)
+    with progress_bar("Searching") as show:
         result = recommend_for(
             dataset,
             selectors,
@@ -49,7 +48,7 @@ def recommend_columns(grid: list[Config]) -> int:
             command.workers,
             store.state / "searches",
             force=command.force,
-            progress=lambda share: progress.update(bar, completed=share),
+            progress=show,
         )
     for failure in result.failures:
         console.print(failure, style="red")

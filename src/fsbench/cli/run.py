@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from joblib import cpu_count
 
 from fsbench.digest import digest
 from fsbench.errors import InputError
 from fsbench.sweep.backends import Backend, connect, run_locally, run_on_dask
 from fsbench.sweep.cell import Cell
+from fsbench.sweep.crew import affordable_workers
 from fsbench.sweep.plan import count_tasks, evaluate
 from fsbench.sweep.records import to_record
 from fsbench.sweep.worker import Failure
@@ -27,6 +27,7 @@ from .grid import Config
 from .settings import CommandSettings
 from .summary import Results, print_data_notes, print_next_steps, print_plan, print_results
 
+COPIES = 7  # of its dataset that a worker holds while it preprocesses a fold
 INTERRUPT_PATIENCE = 2  # seconds given to storing finished cells after Ctrl-C
 
 
@@ -52,7 +53,8 @@ def run_sweep(grid: list[Config]) -> int:
         missing = [cell for cell in cells if cell.identity not in results]
         console.print(f"Sweep {sweep}: {len(missing):,} to compute, {len(results):,} already stored.")
         if missing:
-            n_workers = min(settings.workers or cpu_count(), count_tasks(missing))
+            largest = max(cell.problem.dataset.X.size for cell in missing)
+            n_workers = min(settings.workers or affordable_workers(COPIES * largest), count_tasks(missing))
             backend = (
                 partial(run_on_dask, client=client) if client else partial(run_locally, n_workers=n_workers)
             )
@@ -73,23 +75,24 @@ def _compute(
 ) -> Results:
     results: Results = {}
     outbox.start()
-    with progress_bar() as progress:
-        bar = progress.add_task("Computing", total=len(cells))
-        try:
-            with closing(evaluate(cells, backend, time_limit, partial(progress.advance, bar))) as evaluated:
-                for cell, outcome in evaluated:
-                    record = to_record(cell, outcome)
-                    outbox.put(in_sweep(record, sweep))
-                    if isinstance(outcome, Failure):
-                        console.print(f"FAILED {cell.name}: {record.tags['error']}", style="red")
-                    else:
-                        results[cell.identity] = record.metrics
-            progress.update(bar, description="Storing")
+    try:
+        with (
+            progress_bar("Computing") as show,
+            closing(evaluate(cells, backend, time_limit, show)) as evaluated,
+        ):
+            for cell, outcome in evaluated:
+                record = to_record(cell, outcome)
+                outbox.put(in_sweep(record, sweep))
+                if isinstance(outcome, Failure):
+                    console.print(f"FAILED {cell.name}: {record.tags['error']}", style="red")
+                else:
+                    results[cell.identity] = record.metrics
+        with console.status("Storing the last runs"):
             outbox.stop()
-        except BaseException:
-            outbox.stop(INTERRUPT_PATIENCE)
-            console.print(f"{len(results):,} finished cells are kept. The same command resumes.")
-            raise
+    except BaseException:
+        outbox.stop(INTERRUPT_PATIENCE)
+        console.print(f"{len(results):,} finished cells are kept. The same command resumes.")
+        raise
     return results
 
 

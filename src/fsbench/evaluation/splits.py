@@ -19,10 +19,15 @@ def assign_folds(y: np.ndarray, groups: np.ndarray | None, n_folds: int, seed: i
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     fold_of_row = np.empty(len(y), dtype=np.intp)
     with warnings.catch_warnings(action="ignore"):  # a rare class is simply absent from some test folds
-        for fold, (_, test) in enumerate(
+        for fold, (train, test) in enumerate(
             splitter(n_folds, shuffle=True, random_state=seed).split(y, y, groups)
         ):
             if len(test) == 0:
                 raise InputError(f"The groups are too uneven to fill {n_folds} folds. Lower folds.")
+            if np.ptp(y[train]) == 0:
+                raise InputError(
+                    "A training fold would hold a single class, since the rest are too rare to spread. "
+                    "More data is needed, or classifier=none."
+                )
             fold_of_row[test] = fold
     return fold_of_row

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, clone
 
 from fsbench import CONF
 from fsbench.errors import InputError
-from fsbench.selectors.external import as_selector
+from fsbench.selectors.external import SIZE_PARAMETERS, as_selector
 
 from .code import find_code
 from .method import Method
@@ -57,16 +57,21 @@ def _build(
         estimator.set_params(**{key: seed for key in unset if key.split("__")[-1] == "random_state"})
         if hasattr(made, "_parameter_constraints"):
             made._validate_params()
+        code = find_code([getattr(target, "func", target), *inner])
     except Exception as error:  # users' modules can raise anything
         raise InputError(f"{group}={name}: {error.__cause__ or error}") from error
     defaults = made.get_params(deep=False) if hasattr(made, "get_params") else {}
-    code = find_code([getattr(target, "func", target), *inner])
     return Method(name, estimator, settings, defaults, code, section.get("search") or {})
 
 
 def _make(target: Any, options: dict[str, Any], seed: int) -> Any:
     if inspect.isclass(target):
-        return target(**options)
+        # The sweep sets the size, so a YAML file need not, even where the class has no default for it.
+        parameters = inspect.signature(target).parameters.values()
+        sizes = {
+            each.name: 1 for each in parameters if each.name in SIZE_PARAMETERS and each.default is each.empty
+        }
+        return target(**sizes | options)
     if hasattr(target, "fit"):
         return clone(target)
     inspect.signature(target).bind_partial(**options)

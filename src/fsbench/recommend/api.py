@@ -1,14 +1,14 @@
 """The recommender's entry points: one for a table in Python, one for a loaded dataset."""
 
-import shutil
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import optuna
+from filelock import FileLock
 from omegaconf import OmegaConf
 
 from fsbench import CONF, __version__
@@ -16,6 +16,7 @@ from fsbench.datasets import Dataset, from_frame
 from fsbench.digest import digest
 from fsbench.errors import InputError
 from fsbench.methods import Method, build_classifier, build_selector, builtin, check_signs
+from fsbench.sweep.crew import affordable_workers
 from fsbench.sweep.problem import Problem, Source
 
 from .nested import search_nested
@@ -89,14 +90,9 @@ def recommend_for(
     space = _space(selectors, classifiers, preprocess, dataset.X.shape[1])
     problem = Problem(Source(dataset), preprocess, folds, seed, label_noise=0)
     budget = budget if any(budget) else Budget(DEFAULT_TRIALS, None)
-    journals = None
-    if storage:
-        described = [(method.key, method.search_space, method.hyperparameters) for method in space.methods]
-        journals = Path(storage, digest(problem.key, described, __version__))
-        if force:
-            shutil.rmtree(journals, ignore_errors=True)
-        journals.mkdir(parents=True, exist_ok=True)
-    *outer, final = search_nested(problem, space, budget, workers or joblib.cpu_count(), journals, progress)
+    workers = workers or affordable_workers((2 * folds + 6) * dataset.X.size)  # two copies per inner fold
+    with _journals(storage, problem, space, force) as journals:
+        *outer, final = search_nested(problem, space, budget, workers, journals, progress)
 
     names = list(dataset.X.columns)
     classifier = space.classifiers[choose(final.trials).candidate.classifier].estimator
@@ -104,6 +100,23 @@ def recommend_for(
         model = fit_pipeline(dataset, [names[column] for column in final.columns], preprocess, classifier)
     tested = (problem.source.y[problem.fold_of_row == fold] for fold in range(folds))
     return Recommendation(names, outer, final, float(np.mean([1 / len(set(y)) for y in tested])), model)
+
+
+@contextmanager
+def _journals(
+    storage: str | Path | None, problem: Problem, space: Space, force: bool
+) -> Iterator[Path | None]:
+    """The folder of the searches for exactly this data, these settings and this code, held by one process."""
+    if storage is None:
+        yield None
+        return
+    methods = [(each.key, each.search_space, each.hyperparameters) for each in space.methods]
+    folder = Path(storage, digest(problem.key, methods, __version__))
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        for journal in folder.iterdir() if force else []:
+            journal.unlink()
+        yield folder
 
 
 def _space(

@@ -20,6 +20,9 @@ from .scorer import FoldScorer
 from .search import Budget, Trial, choose, search
 from .space import KEEP_ALL, Space
 
+MAX_SEARCH_ROWS = 10_000  # for comparing candidates; the winner then selects on all its training rows
+MIN_CLASS_ROWS = 200
+
 
 class Searched(NamedTuple):
     trials: list[Trial]
@@ -64,13 +67,20 @@ def search_nested(
 
 
 def _inner_folds(problem: Problem, outer: int) -> np.ndarray:
-    """The inner fold of each row, and -1 for the rows that the outer fold holds out."""
-    rows, groups = problem.fold_of_row != outer, problem.dataset.groups
+    """The inner fold of each row, and -1 for the rows that the search does not see."""
+    rows, groups = _search_rows(problem, outer), problem.dataset.groups
     y, groups = problem.source.y[rows], None if groups is None else groups[rows]
     n_folds = min(problem.n_folds, np.bincount(y).max(), len(y) if groups is None else len(set(groups)))
     folds = np.full(len(rows), -1)
     folds[rows] = assign_folds(y, groups, max(n_folds, 2), (problem.seed + outer + 1) % 2**32)
     return folds
+
+
+def _search_rows(problem: Problem, outer: int) -> np.ndarray:
+    """The outer fold's training rows, thinned out on a tall table in a way that spares rare classes."""
+    rows, y = problem.fold_of_row != outer, problem.source.y
+    kept = np.maximum(MAX_SEARCH_ROWS / rows.sum(), MIN_CLASS_ROWS / np.bincount(y))
+    return rows & (np.random.default_rng([problem.seed, outer]).random(len(y)) < kept[y])
 
 
 def _search_fold(

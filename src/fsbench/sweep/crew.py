@@ -6,11 +6,14 @@ from concurrent.futures import CancelledError
 from contextlib import closing
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+import psutil
+from joblib import Parallel, cpu_count, delayed
 
 from .worker import Worker
 
 Result = TypeVar("Result")
+
+IDLE_BYTES = 300_000_000  # of a worker's libraries
 
 _started_early: list[Worker] = []
 
@@ -18,6 +21,11 @@ _started_early: list[Worker] = []
 def start_one_early() -> None:
     """Let a worker load its libraries while the driver loads its own."""
     _started_early.append(Worker())
+
+
+def affordable_workers(n_values: int) -> int:
+    """One per core, or fewer if the memory would not hold that many with this many floats each."""
+    return max(min(cpu_count(), psutil.virtual_memory().available // (IDLE_BYTES + 8 * n_values)), 1)
 
 
 class Crew:

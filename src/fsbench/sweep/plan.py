@@ -18,7 +18,7 @@ def evaluate(
     cells: Iterable[Cell],
     backend: Backend,
     time_limit: float | None = None,
-    advance: Callable[[float], None] = lambda cells: None,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> Generator[Evaluated, None, None]:
     """Yield each cell with its folds once it has them all, or with its first failure at once."""
     groups = _group(cells)
@@ -38,6 +38,7 @@ def evaluate(
                         Task(fold, selector.key, selector.estimator.nested, wanted, pickled, time_limit),
                     )
 
+    done, total = 0, sum(cell.problem.n_folds for cell in unfinished)
     with closing(backend(tasks())) as finished:
         for problem, task, outcomes in finished:
             for cell in groups[problem.key, task.selector]:
@@ -45,14 +46,15 @@ def evaluate(
                     continue
                 outcome, folds = outcomes[_wanted(cell)], unfinished[cell]
                 if isinstance(outcome, Failure):
-                    advance(1 - len(unfinished.pop(cell)) / problem.n_folds)
+                    done += problem.n_folds - len(unfinished.pop(cell))
                     yield cell, outcome
                     continue
                 folds[task.fold] = outcome
-                advance(1 / problem.n_folds)
+                done += 1
                 if len(folds) == problem.n_folds:
                     del unfinished[cell]
                     yield cell, [folds[index] for index in range(problem.n_folds)]
+            progress(done / total)
 
 
 def count_tasks(cells: Iterable[Cell]) -> int:

@@ -13,6 +13,8 @@ from fsbench.record import Record, Status
 from .cell import Cell
 from .worker import Failure
 
+MAX_TAG_LENGTH = 8000  # MLflow cuts longer ones; enough for 180 folds
+
 
 def to_record(cell: Cell, outcome: list[FoldResult] | Failure) -> Record:
     source, dataset = cell.problem.source, cell.problem.dataset
@@ -40,7 +42,8 @@ def to_record(cell: Cell, outcome: list[FoldResult] | Failure) -> Record:
             pairs = [
                 [fold["balanced_accuracy"], fold["baseline_balanced_accuracy"]] for fold in details["folds"]
             ]
-            tags["fsbench.folds"] = json.dumps(pairs)
+            if len(text := json.dumps(pairs)) <= MAX_TAG_LENGTH:
+                tags["fsbench.folds"] = text
     return Record(cell.name, cell.identity, cell.params, metrics, tags, details, status)
 
 

@@ -90,7 +90,9 @@ class Store:
         )
         same = f"tags.`fsbench.identity` = '{record.identity}' and attributes.start_time = {record.time_ms}"
         run = next(self.search(same), None) if maybe_begun else None
-        run = run or self.client.create_run(self.experiment.experiment_id, record.time_ms, tags, record.name)
+        run = run or self.client.create_run(
+            self.experiment.experiment_id, record.time_ms, tags, record.name[:250]
+        )
         run_id = run.info.run_id
         metrics = [
             Metric(key, value, record.time_ms, 0)

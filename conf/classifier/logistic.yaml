@@ -1,3 +1,2 @@
 _target_: sklearn.linear_model.LogisticRegression
-C: 1.0
 max_iter: 100

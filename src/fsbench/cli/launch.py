@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
 import hydra
@@ -14,9 +13,10 @@ from yaml import YAMLError
 
 from fsbench import CONF
 from fsbench.errors import InputError
+from fsbench.imports import import_for_good
 
 from .grid import Config
-from .settings import check_grid
+from .settings import CellSettings, CommandSettings, check_grid
 
 HELP = """{header}
 
@@ -51,12 +51,13 @@ def launch(config_name: str, header: str, arguments: list[str], function: str, u
         nonlocal status
         grid = compose(*late)
         check_grid(grid)
-        if uses_workers and not (grid[0]["dry_run"] or grid[0]["scheduler"]):
-            from fsbench.sweep.crew import start_one_early
+        settings = CommandSettings(**grid[0])
+        if uses_workers and not (settings.dry_run or settings.scheduler):
+            from fsbench.sweep.crew import start_early
 
-            start_one_early()
+            start_early(settings.workers, at_most=len(grid) * CellSettings(**grid[0]).folds)
         module, _, name = function.rpartition(".")
-        status = getattr(import_module(module), name)(grid)
+        status = getattr(import_for_good(module), name)(grid)
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # raise, rather than print a traceback
     sys.argv = [sys.argv[0], *flags, *early]

@@ -18,9 +18,10 @@ IDLE_BYTES = 300_000_000  # of a worker's libraries
 _started_early: list[Worker] = []
 
 
-def start_one_early() -> None:
-    """Let a worker load its libraries while the driver loads its own."""
-    _started_early.append(Worker())
+def start_early(n_workers: int | None, at_most: int) -> None:
+    """Let workers load their libraries while the driver loads its own."""
+    wanted = min(n_workers or affordable_workers(0), at_most)
+    _started_early.extend([Worker() for _ in range(wanted - len(_started_early))])
 
 
 def affordable_workers(n_values: int) -> int:

@@ -16,6 +16,8 @@ from typing import Any, NamedTuple
 import psutil
 from joblib.externals.loky.backend import get_context
 
+from fsbench.imports import import_for_good
+
 _ONE_THREAD = dict.fromkeys(
     [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")]
     + ["VECLIB_MAXIMUM_THREADS", "LOKY_MAX_CPU_COUNT"],
@@ -99,8 +101,7 @@ def _serve(pipe: Connection) -> None:
         sys.platform == "linux"
     ):  # die with the parent, even inside compiled code; elsewhere, at the next message
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    from . import jobs  # noqa: F401  (load the libraries while the driver opens the store)
-
+    import_for_good("fsbench.sweep.jobs")
     warnings.simplefilter("ignore")
     with suppress(EOFError, OSError):
         pipe.send(Alarm(None))  # fails if the parent died before the request above

@@ -36,12 +36,12 @@ def against_stock(settings: str) -> None:
     )
 
 
-def small(_: str) -> None:
-    against_stock(f"{FILTERS} dataset=wine,breast_cancer classifier=nb,knn,lda")
+def small(datasets: str) -> None:
+    against_stock(f"{FILTERS} {datasets} classifier=nb,knn,lda")
 
 
 def mlp(datasets: str) -> None:
-    against_stock(f"{FILTERS} {datasets} classifier=multinomial_nb,knn,lda,mlp")
+    against_stock(f"{FILTERS} {datasets} classifier=multinomial_nb,knn,lda,mlp folds=5")
 
 
 def overhead(_: str) -> None:
@@ -65,7 +65,9 @@ def overhead(_: str) -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (small, mlp, overhead)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--datasets", default="dataset=wine,breast_cancer", help="overrides for the MLP part")
+    parser.add_argument(
+        "--datasets", default="dataset=wine,breast_cancer", help="overrides that name the datasets"
+    )
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()
     for name in arguments.parts:

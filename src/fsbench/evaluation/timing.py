@@ -10,8 +10,9 @@ from numba.core import event
 
 Result = TypeVar("Result")
 
-ENOUGH_SECONDS = 0.02  # work that has taken this long is not repeated
-AGREEMENT = 0.03  # nor is work whose two fastest passes are this close
+ENOUGH_SECONDS = 0.01  # work that has taken this long is not repeated
+AGREEMENT = 0.1  # nor is work whose two fastest passes are this close
+NEGLIGIBLE = 0.03  # the share of a pass that may go to loading compiled code
 COMPILING = "numba:compiler_lock"  # the event of compiling, or of loading compiled code
 _SCHEDULER_STATS = Path("/proc/thread-self/schedstat")
 _HAS_SCHEDULER_STATS = _SCHEDULER_STATS.exists()
@@ -43,7 +44,7 @@ def fastest(one_pass: Callable[[], list[float]]) -> np.ndarray:
         compiling: list[float] = []
         with event.install_timer(COMPILING, compiling.append):
             laps = one_pass()
-        if not discarded and sum(compiling) > AGREEMENT * min(laps):
+        if not discarded and sum(compiling) > NEGLIGIBLE * min(laps):
             discarded = True  # only once: code that compiles at every call has that cost
         else:
             passes.append(laps)
@@ -51,7 +52,7 @@ def fastest(one_pass: Callable[[], list[float]]) -> np.ndarray:
 
 
 def _stable(seconds: list[float]) -> bool:
-    agreed = len(seconds) >= 3 and seconds[1] <= seconds[0] * (1 + AGREEMENT)
+    agreed = len(seconds) >= 2 and seconds[1] <= seconds[0] * (1 + AGREEMENT)
     return agreed or sum(seconds) >= ENOUGH_SECONDS
 
 

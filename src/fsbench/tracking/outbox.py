@@ -1,6 +1,7 @@
 """Results go to a local file first, and from there to the store, so that none is lost to a dead server."""
 
 import json
+import sys
 import threading
 import uuid
 from dataclasses import asdict
@@ -49,6 +50,8 @@ class Outbox:
 
     def start(self) -> None:
         """Deliver in the background, so that workers never wait for the store."""
+        # By default, MLflow's writes would keep the GIL from the workers' threads for 5 ms at a time.
+        sys.setswitchinterval(0.0005)
         self._thread.start()
 
     def stop(self, patience: float | None = None) -> None:

@@ -41,7 +41,7 @@ def small(datasets: str) -> None:
 
 
 def mlp(datasets: str) -> None:
-    against_stock(f"{FILTERS} {datasets} classifier=multinomial_nb,knn,lda,mlp folds=5")
+    against_stock(f"{FILTERS} {datasets} classifier=multinomial_nb,knn,lda,mlp folds=3")
 
 
 def overhead(_: str) -> None:

@@ -36,6 +36,7 @@ def test_the_main_job_logs_four_whole_runs(fsbench, launch_folder):
     details = json.loads(load_text(f"{runs[0].info.artifact_uri}/cell.json"))
     assert [len(fold["selected"]) for fold in details["folds"]] == [29] * 3
     assert details["config"]["folds"] == 3
+    assert "tracking" not in details["config"]
     assert {path.name for path in launch_folder.iterdir()} == {"mlflow.db", "mlruns"}
 
     assert fsbench("report").status == 0

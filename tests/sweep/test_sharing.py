@@ -8,6 +8,7 @@ import pytest
 from commands import wait_for
 from distributed import LocalCluster
 from sklearn.base import clone
+from sklearn.naive_bayes import GaussianNB
 
 from fsbench.datasets import straight_line
 from fsbench.methods import build_classifier, build_selector, builtin
@@ -17,7 +18,7 @@ from fsbench.sweep.cell import Cell
 from fsbench.sweep.plan import evaluate
 from fsbench.sweep.problem import Problem, Source
 from fsbench.sweep.task import Pool
-from fsbench.sweep.worker import Worker
+from fsbench.sweep.worker import Failure, Worker
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +90,18 @@ def test_sizes_reached_before_the_time_limit_are_kept(cells):
     outcomes = dict(evaluate(grid, partial(backends.run_locally, n_workers=1), time_limit=1))
     assert [fold.order for fold in outcomes[grid[0]]] == [(0, 1)] * 3
     assert outcomes[grid[1]].timed_out
+
+
+def test_a_fit_that_fails_costs_only_its_own_size(cells):
+    class Fussy(GaussianNB):
+        def fit(self, X, y):
+            assert X.shape[1] != 3
+            return super().fit(X, y)
+
+    fussy = build_classifier("fussy", {"_target_": Fussy}, 0)
+    grid = [Cell(cells[0].problem, cells[0].selector, fussy, size, {}, {}) for size in (2, 3, 4)]
+    outcomes = dict(evaluate(grid, partial(backends.run_locally, n_workers=1)))
+    assert [isinstance(outcomes[cell], Failure) for cell in grid] == [False, True, False]
 
 
 def test_a_closed_pool_starts_no_worker():

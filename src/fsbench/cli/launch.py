@@ -49,6 +49,8 @@ def launch(config_name: str, header: str, arguments: list[str], function: str, u
     @hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")
     def task(compose: Callable[..., list[Config]]) -> None:
         nonlocal status
+        if not callable(compose):
+            raise InputError("fsbench needs its own sweeper. Leave hydra.mode and hydra/sweeper as they are.")
         grid = compose(*late)
         check_grid(grid)
         settings = CommandSettings(**grid[0])

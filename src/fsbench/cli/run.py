@@ -110,7 +110,7 @@ def _stored_so_far(cells: list[Cell], settings: CommandSettings) -> Results:
 def _require_delivered(outbox: Outbox) -> None:
     if outbox.error:
         raise InputError(
-            f"The store at {outbox.store.location} failed: {outbox.error}\n{len(outbox.waiting()):,} results "
+            f"{outbox.error}\n{len(outbox.waiting()):,} results "
             f"are safe in {outbox.store.state}. The same command stores them once it works again."
         )
 

@@ -84,6 +84,8 @@ class CommandSettings(Model):
 
 
 def check_grid(grid: list[Config]) -> None:
+    if len({config["choices"].get("study") for config in grid}) > 1:
+        raise InputError("Each study has axes of its own, so run one study at a time.")
     try:
         first = CommandSettings(**grid[0])
         for config in grid:

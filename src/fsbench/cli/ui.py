@@ -26,9 +26,9 @@ def open_ui(grid: list[Config]) -> int:
     if location.is_server:
         console.print(f"The tracking server has its own UI: open {location}")
         return 0
-    experiment = connect(location, create=False).get_experiment_by_name(
-        settings.tracking.experiment or DEFAULT_EXPERIMENT
-    )
+    with location.named_in_errors():
+        name = settings.tracking.experiment or DEFAULT_EXPERIMENT
+        experiment = connect(location, create=False).get_experiment_by_name(name)
     try:
         socket.create_server((HOST, settings.port)).close()
     except OSError as error:

@@ -13,6 +13,7 @@ from fsbench.record import Record, Status
 from .cell import Cell
 from .worker import Failure
 
+MAY_HOLD_PASSWORDS = ("tracking", "overrides")
 MAX_TAG_LENGTH = 8000  # MLflow cuts longer ones; enough for 180 folds
 
 
@@ -21,7 +22,7 @@ def to_record(cell: Cell, outcome: list[FoldResult] | Failure) -> Record:
     metrics = dict(source.characteristics)
     tags = {"fsbench.slot": cell.slot, "fingerprint": source.fingerprint}
     details: dict[str, Any] = {
-        "config": cell.config,
+        "config": {key: value for key, value in cell.config.items() if key not in MAY_HOLD_PASSWORDS},
         "fingerprint": source.fingerprint,
         "versions": _versions(),
     }

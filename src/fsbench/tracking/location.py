@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -50,6 +52,15 @@ class Location:
         if self.database and self.artifacts:
             return self.artifacts / f".{self.database.name}"
         return user_state_path("fsbench") / hashlib.sha256(self.uri.encode()).hexdigest()[:16]
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:  # each kind of store has errors of its own
+            raise InputError(f"The store at {self} failed: {error}") from error
 
     def __str__(self) -> str:
         password = urlsplit(self.uri).password

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from fsbench.errors import InputError
 from fsbench.record import Record
 
 from .store import Store
@@ -19,7 +20,7 @@ RETRY_SECONDS = 3
 class Outbox:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.error: Exception | None = None
+        self.error: InputError | None = None
         self._closing = False
         self._wake, self._stop = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._deliver_until_stopped, daemon=True)
@@ -43,7 +44,7 @@ class Outbox:
                 try:
                     begun = path.replace(path.with_suffix(".begun"))
                     self.store.write(Record(**json.loads(begun.read_text())), maybe_begun=path == begun)
-                except Exception as error:  # each kind of store has errors of its own
+                except InputError as error:
                     self.error = error
                     return
                 begun.unlink()

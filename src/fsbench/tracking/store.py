@@ -21,7 +21,6 @@ from .location import Location, NothingStored
 DEFAULT_EXPERIMENT = "fsbench"
 PAGE = 1000
 _SHOW_RUNS = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on its GenAI pages
-MLFLOW_STATUS = {"finished": "FINISHED", "failed": "FAILED", "timed_out": "FAILED"}
 
 
 class Store:
@@ -29,15 +28,11 @@ class Store:
         self, uri: str | None = None, experiment: str | None = None, *, create: bool = False
     ) -> None:
         self.location = Location.resolve(uri)
-        try:
+        with self.location.named_in_errors():
             self.client = connect(self.location, create=create)
             self.location.state.mkdir(parents=True, exist_ok=True)
             with FileLock(self.location.state / "store.lock"):
                 self.experiment = self._find_experiment(experiment, create)
-        except InputError:
-            raise
-        except Exception as error:  # each kind of store has errors of its own
-            raise InputError(f"Cannot open the store at {self.location}: {error}") from error
         # The creation time tells this experiment from one that had its id in a store since deleted.
         self.state = self.location.state / f"{self.experiment.experiment_id}-{self.experiment.creation_time}"
         self.state.mkdir(exist_ok=True)
@@ -72,9 +67,10 @@ class Store:
     def search(self, condition: str) -> Iterator[Run]:
         token = None
         while True:
-            page = self.client.search_runs(
-                [self.experiment.experiment_id], condition, max_results=PAGE, page_token=token
-            )
+            with self.location.named_in_errors():
+                page = self.client.search_runs(
+                    [self.experiment.experiment_id], condition, max_results=PAGE, page_token=token
+                )
             yield from page
             if not (token := page.token):
                 return
@@ -83,37 +79,35 @@ class Store:
         self, record: Record, files: Mapping[str, Path] | None = None, *, maybe_begun: bool = False
     ) -> str:
         """Store a record, and files by artifact path. An earlier attempt is completed, not repeated."""
-        tags = {"mlflow.parentRunId": self.parent} if self.parent else {}
-        tags |= record.tags | {"fsbench.format": str(FORMAT_VERSION), "fsbench.kind": record.kind}
-        tags |= {"fsbench.identity": record.identity} | (
-            {"timed_out": "true"} if record.status == "timed_out" else {}
-        )
+        with self.location.named_in_errors():
+            info = self._open_run(record, maybe_begun).info
+            self.client.log_batch(info.run_id, _metrics(record), _params(record), synchronous=True)
+            # The client's own artifact calls would first fetch the whole run again.
+            artifacts = get_artifact_repository(info.artifact_uri, self.location.uri)
+            if record.details:
+                with TemporaryDirectory() as temporary:
+                    file = Path(temporary, f"{record.kind}.json")
+                    file.write_text(json.dumps(record.details, indent=1, default=str))
+                    artifacts.log_artifact(str(file))
+            for name, file in (files or {}).items():
+                artifacts.log_artifact(str(file), name.rpartition("/")[0] or None)
+            self.client.set_terminated(info.run_id, "FINISHED" if record.status == "finished" else "FAILED")
+        return info.run_id
+
+    def _open_run(self, record: Record, maybe_begun: bool) -> Run:
         same = f"tags.`fsbench.identity` = '{record.identity}' and attributes.start_time = {record.time_ms}"
-        run = next(self.search(same), None) if maybe_begun else None
-        run = run or self.client.create_run(
-            self.experiment.experiment_id, record.time_ms, tags, record.name[:250]
-        )
-        run_id = run.info.run_id
-        metrics = [
-            Metric(key, value, record.time_ms, 0)
-            for key, value in record.metrics.items()
-            if math.isfinite(value)
-        ]
-        params = [
-            Param(re.sub(r"[^\w .\-/]", "_", key), value[:6000]) for key, value in record.params.items()
-        ]
-        self.client.log_batch(run_id, metrics, params, synchronous=True)
-        # The client's own artifact calls would first fetch the whole run again.
-        artifacts = get_artifact_repository(run.info.artifact_uri, self.location.uri)
-        if record.details:
-            with TemporaryDirectory() as temporary:
-                file = Path(temporary, f"{record.kind}.json")
-                file.write_text(json.dumps(record.details, indent=1, default=str))
-                artifacts.log_artifact(str(file))
-        for name, file in (files or {}).items():
-            artifacts.log_artifact(str(file), name.rpartition("/")[0] or None)
-        self.client.set_terminated(run_id, MLFLOW_STATUS[record.status])
-        return run_id
+        if maybe_begun and (run := next(self.search(same), None)):
+            return run
+        tags = {
+            "mlflow.parentRunId": self.parent,
+            "timed_out": "true" if record.status == "timed_out" else None,
+            "fsbench.format": str(FORMAT_VERSION),
+            "fsbench.kind": record.kind,
+            "fsbench.identity": record.identity,
+            **record.tags,
+        }
+        given = {key: value for key, value in tags.items() if value is not None}
+        return self.client.create_run(self.experiment.experiment_id, record.time_ms, given, record.name[:250])
 
     def model_uri(self, run_id: str) -> str:
         """A local model loads by its path from any folder; one on a server needs the tracking URI."""
@@ -121,4 +115,17 @@ class Store:
         return f"{uri}/model" if uri.startswith(("file:", "/")) else f"runs:/{run_id}/model"
 
     def tag(self, run_id: str, key: str, value: str) -> None:
-        self.client.log_batch(run_id, tags=[RunTag(key, value)], synchronous=True)
+        with self.location.named_in_errors():
+            self.client.log_batch(run_id, tags=[RunTag(key, value)], synchronous=True)
+
+
+def _metrics(record: Record) -> list[Metric]:
+    """MLflow would store infinity as 1.8e308."""
+    return [
+        Metric(key, value, record.time_ms, 0) for key, value in record.metrics.items() if math.isfinite(value)
+    ]
+
+
+def _params(record: Record) -> list[Param]:
+    """Within MLflow's limits, since one bad parameter would reject them all."""
+    return [Param(re.sub(r"[^\w .\-/]", "_", key), value[:6000]) for key, value in record.params.items()]

@@ -92,7 +92,7 @@ def test_lazy_cmim_to_the_last_column(seed):
 
 @pytest.mark.parametrize("selector", COUNTING)
 def test_threads_change_nothing(selector):
-    X, y = mixed_table(2, 6000, 500, 5)
+    X, y = mixed_table(2, 7000, 430, 5)
     one, three = (selector(12, n_jobs=n_jobs).fit(X, y) for n_jobs in (1, 3))
     np.testing.assert_array_equal(one.order_, three.order_)
     np.testing.assert_array_equal(one.scores_, three.scores_)

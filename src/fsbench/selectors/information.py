@@ -90,8 +90,10 @@ class Counts:
 
         picks, seen = np.empty(free.sum(), np.intp), np.zeros(len(self.tiles), np.intp)
         classes, tie = (self.rows_by_class, self.y), int(TIE * UNITS_PER_BIT)
+        # A lazy step counts only a few tiles, so it takes many rows to be worth waking a thread.
+        parts, tiled = threads_for(32 * self.n_rows, self.n_threads), bounds.reshape(len(seen), -1)
         for size in range(len(picks)):
-            self._run(tally.tighten_bounds, classes, picks[:size], seen, bounds.reshape(len(seen), -1), tie)
+            self._run(parts, tally.tighten_bounds, classes, picks[:size], seen, tiled, tie)
             yield (pick := take_best(bounds[places] / UNITS_PER_BIT, free))
             picks[size], bounds[places[pick]] = places[pick], -1
 
@@ -100,11 +102,11 @@ class Counts:
 
     def _entropy_given(self, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
         out = np.empty(self.used.shape)
-        self._run(tally.conditional_entropies, rows, edges, out)
+        self._run(self.n_threads, tally.conditional_entropies, rows, edges, out)
         return out.ravel()[: self.n_columns] / UNITS_PER_BIT
 
-    def _run(self, count: Callable[..., None], *arguments: Any) -> None:
-        columns, parts = (self.tiles, self.used, self.c_log_c), self.n_threads
+    def _run(self, parts: int, count: Callable[..., None], *arguments: Any) -> None:
+        columns = self.tiles, self.used, self.c_log_c
         map_blocks(lambda part, _: count(columns, *arguments, part, parts), parts, parts)
 
 

@@ -44,6 +44,7 @@ def filter_study(runs: pd.DataFrame) -> None:
         papers_way = rows.pivot_table(CHANGE, ["dataset", "fs"], "classifier")
         show_ranks(f"{task}: classifiers, on the paper's blocks", papers_way, tie_correction=False)
     show("Change by size", runs.pivot_table(CHANGE, "task", "subset.value"))
+    show("Change by size and classifier", runs.pivot_table(CHANGE, ["task", "classifier"], "subset.value"))
     show("Training time saved", runs.pivot_table("train_time_change", "classifier", "subset.value"))
     show("Selection time", runs.groupby("fs")["fs_runtime_s"].agg(["mean", "median", "max"]))
 

@@ -6,7 +6,6 @@ from functools import partial
 import psutil
 import pytest
 from commands import wait_for
-from distributed import LocalCluster
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
@@ -114,20 +113,11 @@ def test_a_closed_pool_starts_no_worker():
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_dask_equals_alone_though_a_worker_is_killed(cells, alone, tmp_path):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
-    with (
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-            **options,
-        ) as cluster,
-        backends.connect(cluster.scheduler_address) as client,
-    ):
+def test_dask_equals_alone_though_a_worker_is_killed(cells, alone, dask_cluster):
+    with backends.connect(dask_cluster.scheduler_address) as client:
         evaluated = evaluate(cells, partial(backends.run_on_dask, client=client))
         first = next(evaluated)
-        victim = psutil.Process(cluster.workers[0].pid)
+        victim = psutil.Process(dask_cluster.workers[0].pid)
         children = victim.children()
         victim.kill()
         assert findings([first, *evaluated]) == alone

@@ -30,6 +30,14 @@ def count_finished():
         return database.execute("SELECT count(*) FROM runs WHERE status = 'FINISHED'").fetchone()[0]
 
 
+def findings(experiment):
+    """The metrics that are no times, by run name."""
+    return {
+        run.info.run_name: {key: value for key, value in run.data.metrics.items() if "time" not in key}
+        for run in stored(experiment)
+    }
+
+
 def is_alive(process):
     with suppress(psutil.Error):
         return process.is_running() and process.status() != "zombie"
@@ -49,6 +57,26 @@ def test_a_stopped_sweep_keeps_its_cells_and_leaves_no_process(fsbench, stop):
     Path("hold").unlink()
     assert "3 to compute, 3 already stored" in fsbench(LINE).text
     assert [run.info.status for run in stored()] == ["FINISHED"] * 6
+    fsbench(f"{LINE} tracking.experiment=unbroken")
+    assert findings("fsbench") == findings("unbroken")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_driver_killed_on_dask_leaves_no_process_and_resumes(fsbench, dask_cluster):
+    write_selector("gated", GATED)
+    Path("hold").touch()
+    line = f"{LINE} scheduler={dask_cluster.scheduler_address}"
+    with start(line) as driver:
+        wait_for(lambda: Path("holding").exists())
+        hosts = [psutil.Process(worker.pid) for worker in dask_cluster.workers.values()]
+        children = [each for host in hosts for each in host.children() if "popen_loky" in str(each.cmdline())]
+        driver.kill()
+    Path("hold").unlink()
+    assert children
+    wait_for(lambda: not any(map(is_alive, children)))
+    assert fsbench(line).status == 0
+    fsbench(f"{LINE} tracking.experiment=local")
+    assert findings("fsbench") == findings("local")
 
 
 def test_two_commands_at_once_on_a_new_store(launch_folder):

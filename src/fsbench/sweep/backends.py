@@ -5,8 +5,10 @@ import pickle
 import uuid
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from fsbench.errors import InputError
 
@@ -42,6 +44,7 @@ def run_on_dask(work: Work, client: Any) -> Finished:
     from distributed import as_completed
 
     sweep = uuid.uuid4().hex
+    lease = client.submit(_Lease, sweep)
     running: dict[Any, tuple[Problem, Task]] = {}
     shipped: dict[str, Any] = {}
     finished = as_completed(loop=client.loop)
@@ -53,7 +56,7 @@ def run_on_dask(work: Work, client: Any) -> Finished:
         for number, (problem, task) in islice(numbered, max(window - len(running), 0)):
             if problem.key not in shipped:  # unlike scattered data, a task's result outlives its worker
                 shipped = {problem.key: client.submit(pickle.loads, pickle.dumps(problem), pure=False)}
-            future = client.submit(_execute, sweep, shipped[problem.key], task, pure=False, priority=-number)
+            future = client.submit(_execute, lease, shipped[problem.key], task, pure=False, priority=-number)
             running[future] = problem, task
             finished.add(future)
 
@@ -75,12 +78,21 @@ def run_on_dask(work: Work, client: Any) -> Finished:
             client.run(_close, sweep)
 
 
-_pools: dict[str, Pool] = {}  # on a Dask worker, by sweep
+@dataclass(eq=False)
+class _Lease:
+    """Dask drops it when the driver is gone, however that ended. Its pool goes too, and the idle processes."""
+
+    sweep: str
 
 
-def _execute(sweep: str, problem: Problem, task: Task) -> Outcomes:
-    return _pools.setdefault(sweep, Pool()).execute(problem, task)
+_pools = WeakKeyDictionary[_Lease, Pool]()  # on a Dask worker
+
+
+def _execute(lease: _Lease, problem: Problem, task: Task) -> Outcomes:
+    return _pools.setdefault(lease, Pool()).execute(problem, task)
 
 
 def _close(sweep: str) -> None:
-    _pools.pop(sweep, Pool()).close()
+    for lease, pool in list(_pools.items()):
+        if lease.sweep == sweep:
+            pool.close()

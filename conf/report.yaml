@@ -3,5 +3,5 @@ defaults:
   - _self_
 
 output: report
-sweep: null  # one sweep's name; null is the whole experiment
+sweep: null  # a sweep's name, or its start before the hyphen; null is the whole experiment
 alpha: 0.05

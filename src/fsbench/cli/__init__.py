@@ -24,7 +24,12 @@ COMMANDS = {
         "Benchmark selectors and log one MLflow run per combination.",
         "-m fs=mrmr,cfs classifier=lda,mlp",
     ),
-    "report": Command("build_report", "report", "Turn stored runs into verdicts, figures and tables.", ""),
+    "report": Command(
+        "build_report",
+        "report",
+        "Turn stored runs into verdicts, figures and tables.",
+        "fs=mrmr,cfs subset.value=0.7  (only those runs; by default, all)",
+    ),
     "recommend": Command(
         "recommend_columns",
         "recommend",
@@ -59,9 +64,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     try:
         with warnings.catch_warnings(action=None if sys.warnoptions else "ignore"):
             function = f"{__name__}.{name}.{command.function}"
-            sys.exit(
-                launch(command.config, header, rest, function, uses_workers=name in ("run", "recommend"))
-            )
+            traits = {"uses_workers": name in ("run", "recommend"), "reads_runs": name == "report"}
+            sys.exit(launch(command.config, header, rest, function, **traits))
     except InputError as error:
         sys.exit(f"error: {error}")
     except BrokenPipeError:  # as in `fsbench run --help | head`

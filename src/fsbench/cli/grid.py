@@ -52,6 +52,15 @@ def compose_grid(loader: ConfigLoader, master: DictConfig, *overrides: str) -> l
     return grid
 
 
+def override_values(overrides: Iterable[str]) -> dict[str, list[Any]]:
+    """The values that each key takes, without applying them to a config."""
+    parser = OverridesParser.create()
+    return {
+        _bare(key): [_parse(parser, line).value() for line in lines]
+        for key, lines in _axes(parser, overrides).items()
+    }
+
+
 def _axes(parser: OverridesParser, overrides: Iterable[str]) -> dict[str, list[str]]:
     """The single overrides that each key takes. A later mention of a key replaces an earlier one."""
     axes = {}

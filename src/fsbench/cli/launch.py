@@ -1,6 +1,7 @@
 """From a command line, through Hydra, to a command's function."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,7 @@ from fsbench import CONF
 from fsbench.errors import InputError
 from fsbench.imports import import_for_good
 
-from .grid import Config
+from .grid import Config, override_values
 from .settings import CellSettings, CommandSettings, check_grid
 
 HELP = """{header}
@@ -25,23 +26,37 @@ $APP_CONFIG_GROUPS
 Settings and their defaults:
 $CONFIG
 --config-dir DIR adds your own choices; --cfg job shows the config that your settings give."""
+_OF_A_CELL = re.compile(
+    rf"\+*({'|'.join(['study', 'dataset', 'fs', 'classifier', *CellSettings.model_fields])})[.=]"
+)
 
 
-def launch(config_name: str, header: str, arguments: list[str], function: str, uses_workers: bool) -> int:
-    """Call ``function`` with the grid of configs that the arguments describe, and return its exit status."""
+def launch(
+    config_name: str,
+    header: str,
+    arguments: list[str],
+    function: str,
+    *,
+    uses_workers: bool,
+    reads_runs: bool,
+) -> int:
+    """Call ``function`` with the grid of configs that the arguments describe, and return its exit status.
+
+    For a command that ``reads_runs``, a cell's settings choose among stored runs, and go under ``filters``.
+    """
     parser = get_args_parser()
     arguments = _as_overrides(arguments, set(parser._option_string_actions))
     options = parser.parse_intermixed_args(arguments)
     flags = [argument for argument in arguments if argument not in options.overrides]
     _make_importable(options.config_dir)
+    filters = [line for line in options.overrides if reads_runs and _OF_A_CELL.match(line)]
+    overrides = [line for line in options.overrides if line not in filters]
 
     # Hydra would try `fs.n_neighbors=3` on the default selector when `fs` is swept, so the sweeper applies
     # the overrides. Only the study must be known before, as it sets the sweeper's axes.
     inspecting = options.help or options.cfg or options.info
-    early = [
-        line for line in options.overrides if inspecting or line.lstrip("+~").startswith(("hydra", "study="))
-    ]
-    late = [line for line in options.overrides if not line.lstrip("+~").startswith("hydra")]
+    early = [line for line in overrides if inspecting or line.lstrip("+~").startswith(("hydra", "study="))]
+    late = [line for line in overrides if not line.lstrip("+~").startswith("hydra")]
     if options.help:
         early.append(f"hydra.help.template='{HELP.format(header=header)}'")
     status = 0
@@ -53,6 +68,8 @@ def launch(config_name: str, header: str, arguments: list[str], function: str, u
             raise InputError("fsbench needs its own sweeper. Leave hydra.mode and hydra/sweeper as they are.")
         grid = compose(*late)
         check_grid(grid)
+        if reads_runs:
+            grid[0]["filters"] = override_values(filters)
         settings = CommandSettings(**grid[0])
         if uses_workers and not (settings.dry_run or settings.scheduler):
             from fsbench.sweep.crew import start_early

@@ -80,7 +80,7 @@ def run_on_dask(work: Work, client: Any) -> Finished:
 
 @dataclass(eq=False)
 class _Lease:
-    """Dask drops it when the driver is gone, however that ended. Its pool goes too, and the idle processes."""
+    """Dask drops it once the driver is gone, even if killed. Its pool goes too, and the idle processes."""
 
     sweep: str
 

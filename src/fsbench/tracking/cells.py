@@ -49,16 +49,20 @@ def reuse(store: Store, identities: set[str], sweep: str | None) -> dict[str, di
     return {identity: metrics for identity, (_, metrics) in found.items()}
 
 
-def read_runs(store: Store, sweep: str | None = None) -> pd.DataFrame:
-    """One row per cell of the experiment or of one sweep. A run that another has replaced is left out."""
+def read_runs(store: Store, *sweeps: str) -> pd.DataFrame:
+    """One row per cell of the experiment, or of some sweeps. A run that another has replaced is left out.
+
+    A sweep's name without its digest, such as a study's, stands for all the sweeps that start so.
+    """
     rows: dict[str, tuple[int, dict[str, Any]]] = {}
-    sweeps: set[str] = set()
+    known: set[str] = set()
     for cell, run in _cells(store):
-        sweeps.update(cell.used)
-        if (sweep is None or sweep in cell.used) and cell.last_used >= rows.get(cell.slot, (0,))[0]:
+        names = {*cell.used, *(name.partition("-")[0] for name in cell.used)}
+        known |= names
+        if (not sweeps or names.intersection(sweeps)) and cell.last_used >= rows.get(cell.slot, (0,))[0]:
             rows[cell.slot] = cell.last_used, _row(run)
-    if sweep and sweeps and not rows:
-        raise InputError(f"There is no sweep '{sweep}'. Choose from: {', '.join(sorted(sweeps))}.")
+    if known and (unknown := sorted(set(sweeps) - known)):
+        raise InputError(f"There is no sweep '{unknown[0]}'. Choose from: {', '.join(sorted(known))}.")
     runs = pd.DataFrame([row for _, row in reversed(rows.values())])
     return runs.assign(**{name: pd.to_numeric(runs[name]) for name in NUMERIC_PARAMS if name in runs})
 

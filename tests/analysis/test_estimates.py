@@ -92,6 +92,12 @@ def test_held_out_change_exposes_a_lucky_winner():
     assert not best["holds"]
 
 
+def test_keeping_all_features_gains_nothing_on_any_dataset():
+    runs = grid(dataset=list("abc"), fs=["erratic"]).pipe(gaining, [-0.5, 0.1, 0.1])
+    best = analysis.recommendations(runs).iloc[0]
+    assert (best["fs"], best["gain"], best["held_out_gain"]) == (ALL_FEATURES, 0, 0)
+
+
 def test_complexity_groups():
     recovery = analysis.dataset_scores(recovery_runs(), "recovery")
     groups = analysis.complexity_groups(recovery)

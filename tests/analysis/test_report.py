@@ -67,6 +67,18 @@ def test_the_most_accurate_and_fastest_leads_on_both():
     assert report.parts[0].sections[1].blocks[1].cells["Mean rank"].tolist() == ["1.00", "2.00"]
 
 
+def test_the_answer_says_which_leads_are_shown_and_which_are_not():
+    runs = grid(dataset=range(20), fs=["a", "b", "c"], balanced_accuracy=0.1)
+    runs["balanced_accuracy"] = [0.9, 0.8, 0.1] * 11 + [0.8, 0.9, 0.1] * 9
+    assert "The lead over c is significant. The lead over b could be chance." in answer_of(runs)
+
+
+def test_the_answer_gives_the_training_time_saved_without_random_picks():
+    runs = grid(dataset="d", fs=["a", "random"], classifier=["knn", "lda"])
+    answer = answer_of(runs.assign(train_time_change=[-0.2, 0.5, 0.9, 0.9]))
+    assert "takes 50% less time with lda and 20% more time with knn" in answer
+
+
 def test_random_picks_in_the_lead_are_not_hidden():
     runs = grid(dataset=list("uvw"), fs=["a", "b", "random"]).assign(balanced_accuracy=[0.6, 0.5, 0.9] * 3)
     assert "Random picks do at least as well" in answer_of(runs)

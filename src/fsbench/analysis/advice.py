@@ -38,7 +38,7 @@ def recommendations(runs: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.Data
                 rules[goal] = partial(_cheapest, cost=cost, tolerance=tolerance)
         for goal, rule in rules.items():
             best = rule(gains.mean(axis=0))
-            held_out = _held_out(gains, rule)
+            held_out = 0.0 if best == -1 and len(gains) > 1 else _held_out(gains, rule)
             holds = best == -1 or held_out > (0 if rule is _most_accurate else -tolerance)
             estimates = gains[:, best].mean(), held_out, holds
             rows.append((goal, task, classifier, *options[best], len(gains), *estimates))

@@ -53,10 +53,14 @@ def _support(result: Comparison, leader: str) -> str:
         for name in behind
         if result.wilcoxon.loc[leader, name] < result.alpha and result.signed_ranks(leader, name).sum() > 0
     ]
-    if not nemenyi and not wilcoxon:
-        return f"The lead over {listed(behind)} could be chance." if behind else ""
+    close = [name for name in behind if name not in nemenyi + wilcoxon]
+    doubt = f"The lead over {listed(close)} could be chance." if close else ""
+    return doubt if close == behind else sentences(_significant_leads(result, nemenyi, wilcoxon), doubt)
+
+
+def _significant_leads(result: Comparison, nemenyi: list[str], wilcoxon: list[str]) -> str:
     if len(result.order) == 2 and not wilcoxon:
-        return f"The lead over {behind[0]} is significant by the sign test, though not by Wilcoxon's."
+        return f"The lead over {nemenyi[0]} is significant by the sign test, though not by Wilcoxon's."
     if nemenyi == wilcoxon:
         return f"The lead over {listed(nemenyi)} is significant."
     if not nemenyi:

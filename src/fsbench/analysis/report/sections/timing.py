@@ -84,11 +84,21 @@ def _drivers(evidence: Evidence, order: list[str]) -> list[Block]:
     ]
 
 
+def _training_finding(evidence: Evidence) -> str:
+    saved = mean_by(candidates(evidence.runs), "train_time_change", "classifier", across="median")
+    clauses = [
+        f"{abs(share):.0%} {'less' if share >= 0 else 'more'} time with {classifier}"
+        for classifier, share in saved.sort_values(ascending=False).items()
+    ]
+    start = "On the median dataset, training" if evidence.datasets > 1 else "Training"
+    return f"{start} on the selected features takes {wording.listed(clauses)}."
+
+
 def training_time(given: Evidence) -> Section | None:
     evidence = given.having("train_time_change")
     if evidence is None:
         return None
-    section = Section("Time saved")
+    section = Section("Time saved", [_training_finding(evidence)])
     over = f"the median over {evidence.where}" if evidence.datasets > 1 else f"on {evidence.where}"
     savings = {metric: own.runs for metric in _SAVINGS if (own := evidence.having(metric))}
     if evidence.varies("subset.value"):

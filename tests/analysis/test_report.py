@@ -96,6 +96,14 @@ def test_the_diagram_draws_the_results_bars():
     assert [list(line.get_xdata()) for line in lines if line.get_linewidth() > 2] == [[1, 2], [2, 3]]
 
 
+@pytest.mark.parametrize("slowest", [1.01, 1.5, 3, 8, 500])
+def test_a_time_axis_has_ticks_enough_to_be_read(slowest):
+    points = grid(classifier="lda", fs=["a", "b"], balanced_accuracy_gain=0, on_front=True)
+    (ax,) = diagrams.pareto(points.assign(relative_time=[1, slowest])).axes
+    low, high = ax.get_xlim()
+    assert sum(low <= tick <= high for tick in ax.get_xticks()) >= 3
+
+
 def test_failures_are_counted_and_a_flattered_leader_is_named():
     runs = grid(dataset=list("abcd"), fs=["fragile", "steady"], seed=range(4), status="finished", error="")
     runs["balanced_accuracy"] = runs["fs"].map({"fragile": 0.9, "steady": 0.8})

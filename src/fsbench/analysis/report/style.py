@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from fsbench.analysis.matching import ALL_FEATURES, is_reference
 
@@ -76,7 +76,8 @@ def log_x(ax: Axes, form: Format) -> None:
     ax.set_xscale("log")
     low, high = ax.get_xlim()
     steps = (1,) if high / low > 60 else (1, 2, 5) if high / low > 6 else (1, 1.5, 2, 3, 5, 7)
-    ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8))
+    even = MaxNLocator(5, steps=[1, 2, 5, 10])  # a narrow range may hold just one of those steps
+    ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8) if high / low > 3 else even)
     ax.minorticks_off()
     ticks(ax.xaxis, form)
 

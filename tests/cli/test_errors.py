@@ -33,6 +33,8 @@ from commands import free_port, write_selector
         ("run tracking.uri=somewhere", "sqlite:///"),
         ("recommend classifier=none", "classifier"),
         ("recommend seed=1,2", "one table"),
+        ("recommend subset=count", "searches for the size"),
+        ("recommend subset.value=0.5", "searches for the size"),
         ("recommend output=table.csv", "not a folder"),
         ("report", "no experiment 'fsbench'"),
     ],

@@ -70,16 +70,24 @@ def _refuse_what_does_not_apply(grid: list[Config], command: CommandSettings, se
             raise InputError(
                 f"{key} applies to `fsbench run` only. Bound a recommendation with trials or timeout."
             )
+    if settings.subset.rule != "power" or "subset.value" in _given_keys(grid):
+        raise InputError(
+            "subset applies to `fsbench run` only. A recommendation searches for the size itself."
+        )
     if any(CellSettings(**config) != settings or config["dataset"] != grid[0]["dataset"] for config in grid):
         raise InputError(
             "A recommendation is for one table and one protocol. Only fs and classifier take lists."
         )
 
 
+def _given_keys(grid: list[Config]) -> set[str]:
+    return {line.lstrip("+").partition("=")[0] for line in grid[0]["overrides"]}
+
+
 def _methods(grid: list[Config], group: str, build: Callable[..., Any]) -> list[Any]:
     configs = {repr((config["choices"][group], config[group])): config for config in grid}
     methods = [build(config["choices"][group], config[group], config["seed"]) for config in configs.values()]
-    pinned = {line.lstrip("+").partition("=")[0] for line in grid[0]["overrides"]}
+    pinned = _given_keys(grid)
     # An option that the user has set is not searched.
     return [
         each

@@ -14,6 +14,7 @@ from sklearn.datasets import make_classification
 SHAPES = {"small": (300, 20), "large": (50_000, 200)}
 TABLE = "dataset=file dataset.path={size}.csv tracking.experiment={size}"
 LOAD = "from fsbench.datasets import load_file; data = load_file('{size}.csv')"
+ANALYSE = "import numpy as np, pandas as pd, fsbench.analysis as a"
 FLOOR = (
     "import hydra, numba, pandas, mlflow, sklearn.discriminant_analysis, sklearn.feature_selection; "
     "mlflow.MlflowClient('sqlite:///mlflow.db').search_experiments()"
@@ -30,6 +31,9 @@ ENTRIES = {
     "`fsbench recommend`": f"recommend {TABLE}",
     "`load_file`": LOAD,
     "`load_file` and `MRMR.fit`": f"{LOAD}; import fsbench.selectors as s; s.MRMR(20).fit(data.X, data.y)",
+    "`load_file` and `recommend`": f"{LOAD}; import fsbench.recommend as r; r.recommend(data.X, data.y)",
+    "`compare` on 30 datasets × 8 methods": f"{ANALYSE}; a.compare(np.random.rand(30, 8)).wilcoxon",
+    "`write_report` on that cell": f"{ANALYSE}; a.write_report(pd.read_csv('report/results.csv'), 'again')",
 }
 
 

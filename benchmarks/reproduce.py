@@ -40,11 +40,13 @@ def filter_study(runs: pd.DataFrame) -> None:
     for task, rows in focus.groupby("task"):
         show(f"{task}: mean change", analysis.mean_by(rows, CHANGE, "fs"))
         show_ranks(f"{task}: selectors", rows.pivot_table(CHANGE, "dataset", "fs"))
+        every_size = runs[runs["task"] == task].pivot_table(CHANGE, "dataset", "fs")
+        show_ranks(f"{task}: selectors over all sizes", every_size)
         show_ranks(f"{task}: classifiers", rows.pivot_table(CHANGE, "dataset", "classifier"))
         papers_way = rows.pivot_table(CHANGE, ["dataset", "fs"], "classifier")
         show_ranks(f"{task}: classifiers, on the paper's blocks", papers_way, tie_correction=False)
     show("Change by size", runs.pivot_table(CHANGE, "task", "subset.value"))
-    show("Change by size and classifier", runs.pivot_table(CHANGE, ["task", "classifier"], "subset.value"))
+    show("Change by classifier at power 0.7", focus.pivot_table(CHANGE, "task", "classifier"))
     show("Training time saved", runs.pivot_table("train_time_change", "classifier", "subset.value"))
     show("Selection time", runs.groupby("fs")["fs_runtime_s"].agg(["mean", "median", "max"]))
 
@@ -56,13 +58,18 @@ def toolkit(runs: pd.DataFrame) -> None:
         show(f"Recovery by {by}", clean.pivot_table("recovery", by, "subset.value"))
     recovery = analysis.dataset_scores(clean[clean["subset.value"] == 1], "recovery")
     show_ranks("Selectors at 1×", recovery)
-    show("Groups found", analysis.complexity_groups(recovery))
+    show("Groups found at 1×", analysis.complexity_groups(recovery))
+    show(
+        "Groups found over both sizes", analysis.complexity_groups(analysis.dataset_scores(clean, "recovery"))
+    )
     show("The paper's groups", analysis.group_tests(recovery, PAPER_GROUPS))
     for noise, other in (noises, noises[::-1]):
         if runs[noise].any():
             curves = analysis.noise_curves(runs[runs[other] == 0], noise, groups=PAPER_GROUPS)
             show(f"{noise}: by level", curves.xs("All datasets", level="group"))
-            show(f"{noise}: mean over levels", analysis.noise_table(curves)["mean"])
+            means = analysis.noise_table(curves)["mean"]
+            show(f"{noise}: mean over levels", means)
+            show(f"{noise}: mean over levels and selectors", means.groupby("subset.value").mean())
 
 
 if __name__ == "__main__":

@@ -4,8 +4,11 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
 FSBENCH = [sys.executable, "-m", "fsbench"]
@@ -35,6 +38,11 @@ def wait_for(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
+
+
+def is_alive(process):
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != "zombie"
 
 
 def free_port():

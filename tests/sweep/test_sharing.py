@@ -5,7 +5,7 @@ from functools import partial
 
 import psutil
 import pytest
-from commands import wait_for
+from commands import is_alive, wait_for
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
@@ -121,4 +121,4 @@ def test_dask_equals_alone_though_a_worker_is_killed(cells, alone, dask_cluster)
         children = victim.children()
         victim.kill()
         assert findings([first, *evaluated]) == alone
-        wait_for(lambda: not any(each.is_running() and each.status() != "zombie" for each in children))
+        wait_for(lambda: not any(map(is_alive, children)))

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 import requests
-from commands import free_port, start, stored, wait_for, write_selector
+from commands import free_port, is_alive, start, stored, wait_for, write_selector
 
 # Stalls on real data for as long as the file `hold` exists.
 GATED = """
@@ -36,11 +36,6 @@ def findings(experiment):
         run.info.run_name: {key: value for key, value in run.data.metrics.items() if "time" not in key}
         for run in stored(experiment)
     }
-
-
-def is_alive(process):
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != "zombie"
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -22,7 +22,7 @@ def recommendations(runs: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.Data
     balanced accuracy is on average within `tolerance` of all features. Where none qualifies, the choice is
     all features. `gain` is the choice's mean gain in accuracy, which flatters it, since it was picked for
     that. `held_out_gain` does not: it picks without one dataset and scores on that one, for each in turn.
-    `holds` says whether that estimate still meets the goal.
+    `holds` says whether that estimate still meets the goal. All features gains 0, and always holds.
     """
     runs = candidates(measured(runs, GAIN))
     rows = []

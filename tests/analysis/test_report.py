@@ -6,9 +6,9 @@ import pytest
 from analysis.simulated_runs import accuracy_runs, failing, grid, recovery_runs
 
 from fsbench.analysis import compare, write_report
-from fsbench.analysis.report import diagrams
-from fsbench.analysis.report.outline import outline
 from fsbench.errors import InputError
+from fsbench.report import diagrams
+from fsbench.report.outline import outline
 
 ESSENTIAL = ["dataset", "fs", "classifier", "subset.value", "balanced_accuracy", "baseline_balanced_accuracy"]
 ONE_RUN = grid(dataset="d", fs="mi", balanced_accuracy=0.9)

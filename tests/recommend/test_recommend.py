@@ -10,6 +10,7 @@ import pytest
 from commands import stored
 
 from fsbench.datasets import Dataset, straight_line
+from fsbench.evaluation.problem import Problem, Source
 from fsbench.methods import build_classifier, build_selector, builtin
 from fsbench.recommend import recommend
 from fsbench.recommend.copies import are_copies
@@ -18,7 +19,6 @@ from fsbench.recommend.scorer import FoldScorer
 from fsbench.recommend.search import Budget, Trial, choose, search
 from fsbench.recommend.space import Candidate, Space
 from fsbench.selectors.base import Selector
-from fsbench.sweep.problem import Problem, Source
 
 
 @pytest.fixture

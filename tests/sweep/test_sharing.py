@@ -10,12 +10,12 @@ from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
 from fsbench.datasets import straight_line
+from fsbench.evaluation.problem import Problem, Source
 from fsbench.methods import build_classifier, build_selector, builtin
 from fsbench.selectors.base import Greedy
 from fsbench.sweep import backends, jobs
 from fsbench.sweep.cell import Cell
 from fsbench.sweep.plan import evaluate
-from fsbench.sweep.problem import Problem, Source
 from fsbench.sweep.task import Pool
 from fsbench.sweep.worker import Failure, Worker
 

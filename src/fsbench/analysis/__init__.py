@@ -8,8 +8,8 @@ from fsbench.analysis.folds import compare_folds, corrected_t_test, fold_scores
 from fsbench.analysis.matching import ALL_FEATURES, dataset_scores
 from fsbench.analysis.noise import noise_curves, noise_table
 from fsbench.analysis.ranking import Comparison, compare
-from fsbench.analysis.report import write_report
 from fsbench.analysis.runs import tidy
+from fsbench.report import write_report
 
 __all__ = [
     "ALL_FEATURES",

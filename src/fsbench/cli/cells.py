@@ -7,10 +7,10 @@ import numpy as np
 
 from fsbench.datasets import Dataset, Unavailable
 from fsbench.errors import InputError
+from fsbench.evaluation.problem import Problem, Source
 from fsbench.evaluation.subset import subset_size
 from fsbench.methods import build_classifier, build_selector, check_signs
 from fsbench.sweep.cell import Cell
-from fsbench.sweep.problem import Problem, Source
 
 from .build import add_noise, read_source, source_is_seeded
 from .grid import Config

@@ -4,10 +4,10 @@ import pandas as pd
 
 from fsbench.analysis import write_report
 from fsbench.analysis.labels import as_text
-from fsbench.analysis.report.folder import report_files
-from fsbench.analysis.report.wording import listed
 from fsbench.errors import InputError
 from fsbench.record import Record
+from fsbench.report.folder import report_files
+from fsbench.report.wording import listed
 from fsbench.tracking.cells import read_runs
 from fsbench.tracking.outbox import Outbox
 from fsbench.tracking.store import Store

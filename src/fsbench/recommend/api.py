@@ -15,9 +15,9 @@ from fsbench import CONF, __version__
 from fsbench.datasets import Dataset, from_frame
 from fsbench.digest import digest
 from fsbench.errors import InputError
+from fsbench.evaluation.problem import Problem, Source
 from fsbench.methods import Method, build_classifier, build_selector, builtin, check_signs
 from fsbench.sweep.crew import affordable_workers
-from fsbench.sweep.problem import Problem, Source
 
 from .nested import search_nested
 from .pipeline import fit_pipeline

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter
 
-from fsbench.analysis.report.style import BLUE, GREY, INK, WIDTH, house_style, wrapped
+from fsbench.report.style import BLUE, GREY, INK, WIDTH, house_style, wrapped
 
 from .result import Recommendation
 from .search import good_enough

@@ -10,10 +10,10 @@ import numpy as np
 import optuna
 
 from fsbench.errors import InputError
+from fsbench.evaluation.problem import Problem
 from fsbench.evaluation.splits import assign_folds
 from fsbench.methods.shipping import pack, unpack
 from fsbench.sweep.crew import Crew
-from fsbench.sweep.problem import Problem
 from fsbench.sweep.worker import Send
 
 from .scorer import FoldScorer

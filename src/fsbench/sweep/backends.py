@@ -11,8 +11,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from fsbench.errors import InputError
+from fsbench.evaluation.problem import Problem
 
-from .problem import Problem
 from .task import Outcomes, Pool, Task
 from .worker import Failure
 

@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from fsbench.digest import digest
+from fsbench.evaluation.problem import Problem
 from fsbench.methods import Method
-
-from .problem import Problem
 
 PROTOCOL_VERSION = 1  # raise it when a change to the evaluation makes stored results incomparable
 

@@ -8,12 +8,12 @@ import numpy as np
 from sklearn.base import clone
 
 from fsbench.evaluation.fold import Fold
+from fsbench.evaluation.problem import Problem
 from fsbench.evaluation.timing import Stopwatch, fastest
 from fsbench.methods.shipping import unpack
 from fsbench.selectors import RandomSubset
 
 from .deadline import deadline
-from .problem import Problem
 from .worker import Send
 
 MAX_KEPT_BYTES = 1 << 29  # of preprocessed folds; past that, only the latest is kept as well

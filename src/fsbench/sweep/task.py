@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fsbench.evaluation.fold import Fit
+from fsbench.evaluation.problem import Problem
 from fsbench.evaluation.summary import FoldResult
 
 from . import jobs
 from .crew import Crew
-from .problem import Problem
 from .worker import Failure
 
 Subset = tuple[int, ...]

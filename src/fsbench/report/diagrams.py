@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from fsbench.analysis.effects import GAIN
 from fsbench.analysis.matching import ALL_FEATURES, is_reference
 from fsbench.analysis.ranking import Comparison
-from fsbench.analysis.report import style, wording
-from fsbench.analysis.report.style import BLUE, GREY, INK, WIDTH
+from fsbench.report import style, wording
+from fsbench.report.style import BLUE, GREY, INK, WIDTH
 
 _RING: dict = {"marker": "o", "linestyle": "", "markersize": 9, "markerfacecolor": "none", "color": GREY}
 

@@ -1,6 +1,6 @@
 """Each function makes one section from the evidence, or None if the runs do not support it."""
 
-from fsbench.analysis.report.sections import accuracy, advice, effects, one_dataset, recovery, timing
+from fsbench.report.sections import accuracy, advice, effects, one_dataset, recovery, timing
 
 SECTIONS = [
     accuracy.selectors,

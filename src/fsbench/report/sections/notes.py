@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from fsbench.analysis.report.document import Section, Table
-from fsbench.analysis.report.wording import counted, listed
 from fsbench.analysis.runs import finished
+from fsbench.report.document import Section, Table
+from fsbench.report.wording import counted, listed
 
 
 def section(runs: pd.DataFrame, shown: set[int], alpha: float) -> Section:

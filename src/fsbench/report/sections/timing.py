@@ -7,11 +7,11 @@ from fsbench.analysis.costs import BREAK_EVEN_NEEDS, break_even, growth_exponent
 from fsbench.analysis.effects import candidates, mean_by
 from fsbench.analysis.matching import dataset_scores
 from fsbench.analysis.ranking import MIN_DATASETS
-from fsbench.analysis.report import plots, verdicts, wording
-from fsbench.analysis.report.document import Block, Chart, Heading, Section, Table, labelled
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import number, seconds
 from fsbench.analysis.runs import CHARACTERISTICS
+from fsbench.report import plots, verdicts, wording
+from fsbench.report.document import Block, Chart, Heading, Section, Table, labelled
+from fsbench.report.evidence import Evidence
+from fsbench.report.wording import number, seconds
 
 _SAVINGS = {"train_time_change": "Training", "predict_time_change": "Prediction"}
 

@@ -4,11 +4,11 @@ import pandas as pd
 
 from fsbench.analysis.matching import ALL_FEATURES, cell_ids, dataset_scores, is_reference
 from fsbench.analysis.ranking import MIN_DATASETS, Comparison, compare, rank_rows
-from fsbench.analysis.report import diagrams, wording
-from fsbench.analysis.report.document import Block, Chart, Table, labelled
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import listed, number, p_is, sentences
 from fsbench.analysis.runs import HIGHER_IS_BETTER, finished
+from fsbench.report import diagrams, wording
+from fsbench.report.document import Block, Chart, Table, labelled
+from fsbench.report.evidence import Evidence
+from fsbench.report.wording import listed, number, p_is, sentences
 
 
 def ranked(evidence: Evidence, metric: str, by: str = "fs") -> Comparison | None:

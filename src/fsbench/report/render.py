@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from fsbench.analysis.report.document import Chart, Report, Table
 from fsbench.analysis.runs import FOLD_COLUMNS
+from fsbench.report.document import Chart, Report, Table
 from fsbench.spreadsheet import without_formulas
 
 # pandas escapes TeX's special characters. These it leaves print wrongly, or after \\ act as its options.

@@ -6,13 +6,13 @@ import pandas as pd
 
 from fsbench.analysis.labels import NOISES
 from fsbench.analysis.matching import matched, panels
-from fsbench.analysis.report.document import Part, Report
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.sections import SECTIONS, noise, notes
-from fsbench.analysis.report.wording import capitalised, counted, listed
 from fsbench.analysis.runs import finished, tidy
 from fsbench.analysis.significance import check_alpha
 from fsbench.errors import InputError
+from fsbench.report.document import Part, Report
+from fsbench.report.evidence import Evidence
+from fsbench.report.sections import SECTIONS, noise, notes
+from fsbench.report.wording import capitalised, counted, listed
 
 
 def outline(runs: pd.DataFrame, title: str, alpha: float) -> Report:

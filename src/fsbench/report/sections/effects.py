@@ -7,10 +7,10 @@ import pandas as pd
 from fsbench.analysis.effects import CHANGE, candidates, mean_by, task_difference
 from fsbench.analysis.matching import matched
 from fsbench.analysis.ranking import MIN_DATASETS
-from fsbench.analysis.report import plots, wording
-from fsbench.analysis.report.document import Chart, Section, Table, labelled
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import change, number, p_is
+from fsbench.report import plots, wording
+from fsbench.report.document import Chart, Section, Table, labelled
+from fsbench.report.evidence import Evidence
+from fsbench.report.wording import change, number, p_is
 
 
 def tasks(given: Evidence) -> Section | None:

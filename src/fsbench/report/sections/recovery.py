@@ -8,10 +8,10 @@ from fsbench.analysis.complexity import complexity_groups, group_tests
 from fsbench.analysis.effects import candidates, mean_by
 from fsbench.analysis.matching import dataset_scores, matched
 from fsbench.analysis.ranking import Comparison
-from fsbench.analysis.report import plots, verdicts, wording
-from fsbench.analysis.report.document import Block, Chart, Section, Table, labelled
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import listed, number, sentences
+from fsbench.report import plots, verdicts, wording
+from fsbench.report.document import Block, Chart, Section, Table, labelled
+from fsbench.report.evidence import Evidence
+from fsbench.report.wording import listed, number, sentences
 
 _FEWEST = 3  # datasets and selectors, for groups to mean anything
 _MOST_MAPS = 3

@@ -7,11 +7,11 @@ import pandas as pd
 from fsbench.analysis.effects import CHANGE, candidates
 from fsbench.analysis.matching import ALL_FEATURES, dataset_scores, is_reference, matched
 from fsbench.analysis.ranking import Comparison
-from fsbench.analysis.report import verdicts, wording
-from fsbench.analysis.report.document import Block, Heading, Section, Table, labelled
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import are, number, sentences
 from fsbench.analysis.runs import FOLD_COLUMNS
+from fsbench.report import verdicts, wording
+from fsbench.report.document import Block, Heading, Section, Table, labelled
+from fsbench.report.evidence import Evidence
+from fsbench.report.wording import are, number, sentences
 
 ACCURACY = "balanced_accuracy"
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fsbench.analysis.report.style import (
+from fsbench.report.style import (
     BLUE,
     INK,
     WIDTH,

@@ -14,7 +14,7 @@ def write_report(
     was written. Raises InputError if the runs give nothing to report.
     """
     # Imported here so that the analyses can be used without loading matplotlib.
-    from fsbench.analysis.report import folder, outline, render, style
+    from fsbench.report import folder, outline, render, style
 
     with style.house_style():
         report = outline.outline(runs, title, alpha)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fsbench.analysis.matching import matched
-from fsbench.analysis.report import wording
 from fsbench.analysis.runs import finished
+from fsbench.report import wording
 
 _NOUNS = {"classifier": "classifier", "subset.value": "subset size", "seed": "seed", "fs": "selector"}
 

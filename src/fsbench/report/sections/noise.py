@@ -5,11 +5,11 @@ import pandas as pd
 from fsbench.analysis.labels import NOISES
 from fsbench.analysis.matching import is_reference
 from fsbench.analysis.noise import ALL_DATASETS, noise_curves, noise_table
-from fsbench.analysis.report import plots, verdicts, wording
-from fsbench.analysis.report.document import Block, Chart, Section, Table, labelled
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.sections import recovery
-from fsbench.analysis.report.wording import listed, number, percent_tick
+from fsbench.report import plots, verdicts, wording
+from fsbench.report.document import Block, Chart, Section, Table, labelled
+from fsbench.report.evidence import Evidence
+from fsbench.report.sections import recovery
+from fsbench.report.wording import listed, number, percent_tick
 
 _METRICS = {"recovery": "recovery", "balanced_accuracy": "balanced accuracy"}
 _AXES = {"noise.labels": "Labels changed (%)", "noise.drop_irrelevant": "Irrelevant features dropped (%)"}

@@ -7,10 +7,10 @@ from fsbench.analysis.costs import PARETO_NEEDS, pareto_front
 from fsbench.analysis.effects import GAIN, candidates
 from fsbench.analysis.matching import ALL_FEATURES, dataset_scores
 from fsbench.analysis.ranking import MIN_DATASETS
-from fsbench.analysis.report import diagrams, plots, verdicts, wording
-from fsbench.analysis.report.document import Chart, Section, Table, labelled
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import gain, number
+from fsbench.report import diagrams, plots, verdicts, wording
+from fsbench.report.document import Chart, Section, Table, labelled
+from fsbench.report.evidence import Evidence
+from fsbench.report.wording import gain, number
 
 
 def recommended(given: Evidence) -> Section | None:

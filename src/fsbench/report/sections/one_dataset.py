@@ -6,12 +6,12 @@ import pandas as pd
 from fsbench.analysis.folds import compare_folds, corrected_t_test, fold_scores
 from fsbench.analysis.matching import ALL_FEATURES
 from fsbench.analysis.ranking import MIN_DATASETS
-from fsbench.analysis.report import plots, verdicts, wording
-from fsbench.analysis.report.document import Block, Chart, Heading, Section, Table
-from fsbench.analysis.report.evidence import Evidence
-from fsbench.analysis.report.wording import accuracy, are, listed, number, p_is, sentences
 from fsbench.analysis.runs import FOLD_COLUMNS
 from fsbench.analysis.significance import holm
+from fsbench.report import plots, verdicts, wording
+from fsbench.report.document import Block, Chart, Heading, Section, Table
+from fsbench.report.evidence import Evidence
+from fsbench.report.wording import accuracy, are, listed, number, p_is, sentences
 
 _OPTION = ["fs", "classifier", "subset.value"]
 _MOST_ROWS = 24

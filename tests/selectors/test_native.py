@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from fsbench.selectors.native import kernel, map_blocks, require_memory
+from fsbench.selectors._kernels.native import kernel, map_blocks, require_memory
 
 
 def test_blocks_cover_the_range_in_order_and_run_together():

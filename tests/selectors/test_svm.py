@@ -3,8 +3,8 @@ import pytest
 from sklearn.datasets import make_classification
 from sklearn.svm import SVC
 
+from fsbench.selectors._kernels.simd import exp
 from fsbench.selectors.rbf import Rbf, squared_distances
-from fsbench.selectors.simd import exp
 from fsbench.selectors.svm import decision_values
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.stats import rankdata
 
-from .native import kernel, map_blocks, require_memory, threads_for
+from ._kernels.native import kernel, map_blocks, require_memory, threads_for
+from ._kernels.tally import LANES
+from ._kernels.tiles import empty_tiles
 from .table import Table
-from .tally import LANES
-from .tiles import empty_tiles
 
 TOP_CODE = 9  # a column of whole numbers from 0 to this is taken as already binned
 BATCH_CELLS = 2**18  # NumPy gets X in batches this large, so that its temporaries stay small

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ._kernels.native import kernel, map_blocks, require_memory
+from ._kernels.tally import tabulate
 from .base import Ranker
 from .information import Counting
-from .native import kernel, map_blocks, require_memory
 from .table import Table
-from .tally import tabulate
 
 
 class Gini(Counting, Ranker):

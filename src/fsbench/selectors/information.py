@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from . import tally
+from ._kernels import tally
+from ._kernels.native import map_blocks, threads_for
+from ._kernels.tally import LANES
+from ._kernels.tiles import find_levels, reorder_columns
 from .base import TIE, Selector, take_best
 from .binning import bin_columns
-from .native import map_blocks, threads_for
 from .table import Table
-from .tally import LANES
-from .tiles import find_levels, reorder_columns
 
 UNITS_PER_BIT = 2.0**56  # the core's whole numbers: fine enough to be exact, and 128 bits still fit
 

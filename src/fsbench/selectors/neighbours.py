@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ._kernels.native import kernel
 from .base import TIE
-from .native import kernel
 from .table import Table
 
 STEPS = 2520  # 1..10 divide it, so bin codes lose nothing to rounding

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .native import kernel
-from .simd import exp
+from ._kernels.native import kernel
+from ._kernels.simd import exp
 
 
 class Rbf(NamedTuple):

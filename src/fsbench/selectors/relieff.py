@@ -6,8 +6,8 @@ from numbers import Integral
 import numpy as np
 from sklearn.utils._param_validation import Interval
 
+from ._kernels.native import kernel, map_blocks, require_memory, threads_for
 from .base import Ranker
-from .native import kernel, map_blocks, require_memory, threads_for
 from .neighbours import Space, make_space, nearest, rough_distances
 from .table import Table
 

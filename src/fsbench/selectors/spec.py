@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils._param_validation import Interval, StrOptions
 
+from ._kernels.native import kernel, map_blocks, require_memory
+from ._kernels.simd import exp, smaller
 from .base import Ranker
 from .blas import blas_threads
-from .native import kernel, map_blocks, require_memory
-from .simd import exp, smaller
 from .table import Table
 
 TILE = 384  # rows and columns of the piece of the graph that is held at a time

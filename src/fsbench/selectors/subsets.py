@@ -15,8 +15,8 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold, check_cv
 from sklearn.svm import SVC
 
+from ._kernels.native import map_blocks
 from .base import TIE, rank
-from .native import map_blocks
 from .svm_folds import Split, SvmFolds, has_fast_route
 from .table import Table
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .native import kernel
+from ._kernels.native import kernel
 from .rbf import Rbf, fill_row
 from .smo import pad, solve
 

@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from .native import kernel, map_blocks, require_memory, threads_for
+from ._kernels.native import kernel, map_blocks, require_memory, threads_for
 
 FLOATS = [np.float64, np.float32]
 

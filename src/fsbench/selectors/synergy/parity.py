@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 from scipy.stats import chi2
 from sklearn.metrics import mutual_info_score
 
-from ..native import kernel
+from .._kernels.native import kernel
 from .sample import Sample
 
 MAX_ROWS = 512

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..native import kernel
+from .._kernels.native import kernel
 from .sample import Sample
 from .vote import Gradient
 

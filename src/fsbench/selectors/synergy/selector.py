@@ -9,10 +9,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 from threadpoolctl import threadpool_limits
 
+from .._kernels.native import require_memory
 from ..base import Greedy, rank, take_best
 from ..binning import bin_columns
 from ..information import Counts
-from ..native import require_memory
 from ..table import Table
 from .sample import draw_sample
 from .search import CoreSearch

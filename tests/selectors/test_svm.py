@@ -3,9 +3,9 @@ import pytest
 from sklearn.datasets import make_classification
 from sklearn.svm import SVC
 
+from fsbench.selectors._kernels.rbf import Rbf, squared_distances
 from fsbench.selectors._kernels.simd import exp
-from fsbench.selectors.rbf import Rbf, squared_distances
-from fsbench.selectors.svm import decision_values
+from fsbench.selectors._kernels.svm import decision_values
 
 
 def test_exp_is_right_to_the_last_bits():

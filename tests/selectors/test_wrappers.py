@@ -12,8 +12,9 @@ from sklearn.svm import SVC
 from twins import wrappers as twin
 from twins.awkward import awkward_tables
 
-from fsbench.selectors import SBS, SFS, Genetic, svm_folds
-from fsbench.selectors.subsets import SubsetScorer
+from fsbench.selectors import SBS, SFS, Genetic
+from fsbench.selectors.wrappers import fast_svm
+from fsbench.selectors.wrappers.scoring import SubsetScorer
 
 every_wrapper = pytest.mark.parametrize("wrapper", [SFS, SBS, Genetic])
 
@@ -92,8 +93,8 @@ def test_a_category_counts_as_its_indicators():
 def test_past_the_memory_limit_svc_gives_the_same_picks(monkeypatch):
     X, y = noisy()
     expected = SFS(2).fit(X, y).order_
-    monkeypatch.setattr(svm_folds, "MEMORY_LIMIT", len(X) ** 2)
-    monkeypatch.delattr(svm_folds, "squared_distances")
+    monkeypatch.setattr(fast_svm, "MEMORY_LIMIT", len(X) ** 2)
+    monkeypatch.delattr(fast_svm, "squared_distances")
     np.testing.assert_array_equal(SFS(2).fit(X, y).order_, expected)
 
 

@@ -1,15 +1,14 @@
 """Feature selectors as scikit-learn estimators."""
 
+from .baselines import Entropy, RandomSubset
 from .cfs import CFS
 from .criteria import CMIM, JMI, MRMR, MutualInfo, SymmetricalUncertainty
-from .genetic import Genetic
 from .gini import Gini
-from .relieff import ReliefF
+from .relief import ReliefF
 from .rfs import RFS
-from .simple import Entropy, RandomSubset
 from .spec import SPEC
 from .synergy import Synergy
-from .wrappers import SBS, SFS
+from .wrappers import SBS, SFS, Genetic
 
 __all__ = [
     "CFS",

@@ -9,9 +9,9 @@ from scipy.linalg.blas import dgemm, dsyrk
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
+from ._kernels.blas import blas_threads
 from ._kernels.native import require_memory
 from .base import Ranker
-from .blas import blas_threads
 from .table import Table
 
 # Plain reweighting creeps towards the optimum. Longer steps with momentum, taken on the logarithm of

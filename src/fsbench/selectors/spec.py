@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from ._kernels.native import kernel, map_blocks, require_memory
-from ._kernels.simd import exp, smaller
+from ._kernels.blas import blas_threads
+from ._kernels.native import map_blocks, require_memory
+from ._kernels.rbf import products_to_similarities
 from .base import Ranker
-from .blas import blas_threads
 from .table import Table
 
 TILE = 384  # rows and columns of the piece of the graph that is held at a time
@@ -125,7 +125,7 @@ class _RbfGraph:
 
     def similarities(self, rows: slice, columns: slice) -> np.ndarray:
         tile = self.X[rows] @ self.X[columns].T
-        _products_to_similarities(tile, self.norms[rows], self.norms[columns], self.gamma)
+        products_to_similarities(tile, self.norms[rows], self.norms[columns], self.gamma)
         if rows == columns:
             np.fill_diagonal(tile, 1)
         return tile
@@ -165,12 +165,3 @@ class _RbfGraph:
         graph -= np.outer(root, 2 * root / degrees.sum())
         values, vectors = eigh(graph.T, subset_by_index=(n - n_clusters + 1, n - 1), overwrite_a=True)
         return degrees, (1 + values) @ ((vectors.T * root) @ self.X) ** 2
-
-
-@kernel(fastmath={"contract"})
-def _products_to_similarities(
-    tile: np.ndarray, row_norms: np.ndarray, norms: np.ndarray, gamma: float
-) -> None:
-    for i, row_norm in enumerate(row_norms):
-        for j in range(len(norms)):
-            tile[i, j] = exp(gamma * smaller(2 * tile[i, j] - row_norm - norms[j], 0.0))

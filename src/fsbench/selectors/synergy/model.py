@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
+from .._kernels.vote import Gradient, vote_loss
 from .sample import Sample
-from .vote import Gradient, vote_loss
 
 WEIGHT, SLOPE, TREND = 0, 1, slice(2, None)
 # The vote's log floor, log sharpness and log-odds of doubt, then the logarithms of three zooms.

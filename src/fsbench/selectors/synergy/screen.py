@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._kernels.native import kernel
+from .._kernels.interactions import correlate
+from .._kernels.vote import Gradient
 from .sample import Sample
-from .vote import Gradient
 
 NOMINEES = 2  # from each of the four scores
 REACHES = (1 / 2, 1 / 8)  # rows are close in a column within this share of its ranks: broad and fine shapes
@@ -27,32 +27,6 @@ def closeness_scores(sample: Sample, left: np.ndarray, right: np.ndarray, weight
     """Return reaches × columns: how closeness of the row pairs goes with their weights, like a z-score."""
     centred = (weights - weights.mean()).astype(np.float32)
     return np.array([correlate(sample.ranks, left, right, centred, np.float32(reach)) for reach in REACHES])
-
-
-@kernel(fastmath=True)
-def correlate(
-    ranks: np.ndarray, left: np.ndarray, right: np.ndarray, weights: np.ndarray, reach: np.float32
-) -> np.ndarray:
-    """Per column, the correlation of centred weights with the pairs' closeness, times √pairs."""
-    n_columns = ranks.shape[1]
-    products = np.zeros(n_columns, np.float32)
-    sums = np.zeros(n_columns, np.float32)
-    squares = np.zeros(n_columns, np.float32)
-    norm = 0.0
-    for pair in range(len(weights)):
-        one, other, weight = ranks[left[pair]], ranks[right[pair]], weights[pair]
-        norm += weight * weight
-        for column in range(n_columns):
-            closeness = max(reach - abs(one[column] - other[column]), np.float32(0))
-            products[column] += weight * closeness
-            sums[column] += closeness
-            squares[column] += closeness * closeness
-    scores = np.zeros(n_columns)
-    for column in range(n_columns):
-        variance = squares[column] / len(weights) - (sums[column] / len(weights)) ** 2
-        if variance > 1e-8 and norm > 0:
-            scores[column] = products[column] / np.sqrt(variance * norm)
-    return scores
 
 
 def pair_seeds(sample: Sample, count: int) -> list[tuple[int, ...]]:

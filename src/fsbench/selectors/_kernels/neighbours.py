@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._kernels.native import kernel
-from .base import TIE
-from .table import Table
+from ..base import TIE
+from ..table import Table
+from .native import kernel
 
 STEPS = 2520  # 1..10 divide it, so bin codes lose nothing to rounding
 GROUP = 8  # columns that are read in one pass
 SPAN = 3 * GROUP  # columns whose steps add up within 16 bits
 TILE = 512  # rows whose part of the sketch stays in the fastest cache
+BATCH = 24  # rows that share one pass over the sketch
 LANES = 64  # rows are padded to a multiple of this, so that no loop has a scalar remainder
 
 
@@ -159,3 +160,26 @@ def _distance(scaled: np.ndarray, a: int, b: int) -> float:
     for j in range(scaled.shape[1]):
         total += min(abs(scaled[a, j] - scaled[b, j]), 1.0)
     return total
+
+
+@kernel
+def relieff_updates(space: Space, edges: np.ndarray, n_neighbors: int, start: int, stop: int) -> np.ndarray:
+    """Sum the weight updates of rows start..stop. Class c holds rows edges[c]..edges[c + 1]."""
+    scaled = space.scaled
+    n, m = scaled.shape
+    weights = np.zeros(m)
+    rough = np.empty((BATCH, space.sketch.shape[1]), np.int32)
+    rows, best, near = np.empty(n_neighbors, np.intp), np.empty(n_neighbors), np.empty(n, np.intp)
+    for i in range(start, stop):
+        slot = (i - start) % BATCH
+        if slot == 0:
+            rough_distances(space, i, rough[: stop - i])
+        own = np.searchsorted(edges, i, side="right") - 1
+        n_misses = n - (edges[own + 1] - edges[own])
+        for c in range(len(edges) - 1):
+            found = nearest(space, i, rough[slot], edges[c], edges[c + 1], rows, best, near)
+            share = (-1.0 if c == own else (edges[c + 1] - edges[c]) / n_misses) / max(found, 1)
+            for row in rows[:found]:
+                for j in range(m):
+                    weights[j] += share * min(abs(scaled[i, j] - scaled[row, j]), 1.0)
+    return weights

@@ -6,12 +6,10 @@ from numbers import Integral
 import numpy as np
 from sklearn.utils._param_validation import Interval
 
-from ._kernels.native import kernel, map_blocks, require_memory, threads_for
+from ._kernels.native import map_blocks, require_memory, threads_for
+from ._kernels.neighbours import make_space, relieff_updates
 from .base import Ranker
-from .neighbours import Space, make_space, nearest, rough_distances
 from .table import Table
-
-BATCH = 24  # rows that share one pass over the sketch
 
 
 class ReliefF(Ranker):
@@ -61,28 +59,5 @@ class ReliefF(Ranker):
         require_memory(14 * n * m, "ReliefF")
         space = make_space(table, np.argsort(table.y, kind="stable"))
         edges = np.r_[0, np.cumsum(np.bincount(table.y))]
-        weigh = partial(_weigh, space, edges, min(int(self.n_neighbors), n))
+        weigh = partial(relieff_updates, space, edges, min(int(self.n_neighbors), n))
         return np.sum(map_blocks(weigh, n, threads_for(n * n * (1 + m / 64), self.n_jobs)), axis=0) / n
-
-
-@kernel
-def _weigh(space: Space, edges: np.ndarray, n_neighbors: int, start: int, stop: int) -> np.ndarray:
-    """Sum the weight updates of rows start..stop. Class c holds rows edges[c]..edges[c + 1]."""
-    scaled = space.scaled
-    n, m = scaled.shape
-    weights = np.zeros(m)
-    rough = np.empty((BATCH, space.sketch.shape[1]), np.int32)
-    rows, best, near = np.empty(n_neighbors, np.intp), np.empty(n_neighbors), np.empty(n, np.intp)
-    for i in range(start, stop):
-        slot = (i - start) % BATCH
-        if slot == 0:
-            rough_distances(space, i, rough[: stop - i])
-        own = np.searchsorted(edges, i, side="right") - 1
-        n_misses = n - (edges[own + 1] - edges[own])
-        for c in range(len(edges) - 1):
-            found = nearest(space, i, rough[slot], edges[c], edges[c + 1], rows, best, near)
-            share = (-1.0 if c == own else (edges[c + 1] - edges[c]) / n_misses) / max(found, 1)
-            for row in rows[:found]:
-                for j in range(m):
-                    weights[j] += share * min(abs(scaled[i, j] - scaled[row, j]), 1.0)
-    return weights

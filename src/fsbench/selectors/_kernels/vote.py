@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._kernels.native import kernel
+from .native import kernel
 
 ONE = np.float32(1)
 FAR = np.float32(1e5)  # further rows vote as if here, or their votes would be slow denormal floats

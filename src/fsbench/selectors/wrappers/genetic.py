@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 
-from .base import Selection, rank
-from .subsets import Subset, SubsetScorer
-from .table import Table
-from .wrappers import Wrapper
+from ..base import Selection, rank
+from ..table import Table
+from .scoring import Subset, SubsetScorer
+from .sequential import Wrapper
 
 TOURNAMENT = 3  # each parent is the fittest of this many
 

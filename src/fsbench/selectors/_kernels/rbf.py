@@ -1,11 +1,11 @@
-"""Rows of an RBF kernel, from stored squared distances and one column that is added or taken away."""
+"""The RBF kernel: from dot products, or from stored distances and one column that is added or dropped."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ._kernels.native import kernel
-from ._kernels.simd import exp
+from .native import kernel
+from .simd import exp, smaller
 
 
 class Rbf(NamedTuple):
@@ -49,3 +49,12 @@ def _squared_difference(a: float, b: float, is_category: bool) -> float:
     if is_category:
         return 0.0 if a == b else 2.0  # two indicators differ
     return (a - b) * (a - b)
+
+
+@kernel(fastmath={"contract"})
+def products_to_similarities(
+    tile: np.ndarray, row_norms: np.ndarray, norms: np.ndarray, gamma: float
+) -> None:
+    for i, row_norm in enumerate(row_norms):
+        for j in range(len(norms)):
+            tile[i, j] = exp(gamma * smaller(2 * tile[i, j] - row_norm - norms[j], 0.0))

@@ -8,9 +8,9 @@ import numpy as np
 from sklearn.metrics import get_scorer_names
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 
-from .base import Greedy, Selection, Selector
-from .subsets import SubsetScorer
-from .table import Table
+from ..base import Greedy, Selection, Selector
+from ..table import Table
+from .scoring import SubsetScorer
 
 
 class Wrapper(Selector):

@@ -15,10 +15,10 @@ from sklearn.metrics import check_scoring
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold, check_cv
 from sklearn.svm import SVC
 
-from ._kernels.native import map_blocks
-from .base import TIE, rank
-from .svm_folds import Split, SvmFolds, has_fast_route
-from .table import Table
+from .._kernels.native import map_blocks
+from ..base import TIE, rank
+from ..table import Table
+from .fast_svm import Split, SvmFolds, has_fast_route
 
 Subset = frozenset[int]
 SHARES = ("accuracy", "balanced_accuracy")  # scores that are a weighted share of the rows, so at most 1

@@ -7,9 +7,9 @@ float32 kernel rows, the ties that go to the last row, the unfused arithmetic an
 
 import numpy as np
 
-from ._kernels.native import kernel
-from ._kernels.simd import larger, smaller
+from .native import kernel
 from .rbf import Rbf, fill_row
+from .simd import larger, smaller
 
 LANES = 16  # arrays are padded to a multiple of this, so that no loop has a scalar remainder
 

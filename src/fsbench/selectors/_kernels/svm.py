@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ._kernels.native import kernel
+from .native import kernel
 from .rbf import Rbf, fill_row
 from .smo import pad, solve
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.svm import SVC
 
-from .rbf import Rbf, squared_distances
-from .smo import LANES
-from .svm import decision_values, vote
-from .table import Table
+from .._kernels.rbf import Rbf, squared_distances
+from .._kernels.smo import LANES
+from .._kernels.svm import decision_values, vote
+from ..table import Table
 
 MEMORY_LIMIT = 1e9  # bytes of n × n matrices; past it SVC, whose cache is bounded, does the work
 TOO_CLOSE = 1e-11  # the sign of a smaller decision value is a matter of rounding

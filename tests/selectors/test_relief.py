@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from twins.awkward import awkward_tables
-from twins.relieff import relieff
+from twins.relief import relieff
 
 from fsbench.selectors import ReliefF
 

@@ -1,26 +1,28 @@
-"""The tables that selectors are timed on, all standardised as in a default run."""
+"""The tables that selectors are timed on, the dense ones standardised as in a default run."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet
+from scipy import sparse
 from sklearn import datasets
 from sklearn.preprocessing import StandardScaler
+
+SPARSE_PICKS = 200
 
 
 class Input(NamedTuple):
     name: str
-    X: np.ndarray
+    X: np.ndarray | sparse.csr_array
     y: np.ndarray
 
     @property
     def k(self):
-        return round(self.X.shape[1] ** 0.7)
+        return SPARSE_PICKS if sparse.issparse(self.X) else round(self.X.shape[1] ** 0.7)
 
     def __str__(self):
-        return f"{self.name}, {len(self.X):,} × {self.X.shape[1]:,}, {self.y.max() + 1} classes"
+        return f"{self.name}, {len(self.y):,} × {self.X.shape[1]:,}, {self.y.max() + 1} classes"
 
 
 def prepared(name, X, y):
@@ -41,16 +43,25 @@ def bundled(name):
     return prepared(name, *getattr(datasets, f"load_{name}")(return_X_y=True))
 
 
-def largest_files(folder, count):
-    """Read the Parquet files with the most cells. The class is the last column."""
+def word_counts(n_rows=16_000, n_columns=60_000, n_classes=20):
+    """80 words a row by Zipf's law, a fifth of them from a vocabulary that is shifted for each class."""
+    rng = np.random.default_rng(0)
+    y, rows = rng.integers(n_classes, size=n_rows), np.repeat(np.arange(n_rows), 80)
+    words = (n_columns ** rng.random(len(rows))).astype(int) + 97 * y[rows] * (rng.random(len(rows)) < 0.2)
+    X = sparse.csr_array((np.ones(len(rows)), (rows, words % n_columns)), shape=(n_rows, n_columns))
+    return Input("word counts", X, y)
 
-    def cells(path):
-        metadata = pyarrow.parquet.read_metadata(path)
-        return metadata.num_rows * metadata.num_columns
 
-    paths = sorted(Path(folder).glob("*.parquet"), key=cells, reverse=True)[:count]
-    frames = {path.name: pd.read_parquet(path) for path in paths}
-    return [prepared(name, frame.iloc[:, :-1], frame.iloc[:, -1]) for name, frame in frames.items()]
+def named(name):
+    """Generate a shape such as 2600x500x2, or read a LIBSVM file or a Parquet file that ends in the class."""
+    path = Path(name)
+    if not path.exists():
+        return generated("generated", *map(int, name.split("x")))
+    if path.suffix == ".parquet":
+        frame = pd.read_parquet(path)
+        return prepared(path.name, frame.iloc[:, :-1], frame.iloc[:, -1])
+    X, y = datasets.load_svmlight_file(name)
+    return Input(path.name, sparse.csr_array(X), np.unique(y, return_inverse=True)[1])
 
 
 def for_filters():
@@ -68,3 +79,7 @@ def for_filters():
 def for_wrappers():
     """Small tables, because the peers cross-validate an SVM thousands of times on any other."""
     return [bundled("wine"), generated("small", 200, 30, 2), generated("taller", 500, 16, 4)]
+
+
+def for_sparse():
+    return [word_counts()]

@@ -21,6 +21,10 @@ def run(method, X, y, k, threads):
         from fast_select import ReliefF
 
         ReliefF(k, n_neighbors=5, discrete_limit=0, backend="cpu", n_jobs=threads).fit(X, y)
+    elif method == "MultiSURF":
+        from fast_select import MultiSURF
+
+        MultiSURF(k, discrete_limit=0, backend="cpu", n_jobs=threads).fit(X, y)
     elif method == "SPEC":
         from skfeature.function.similarity_based.SPEC import spec
 

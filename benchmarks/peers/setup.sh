@@ -5,12 +5,13 @@ home="$(cd "$(dirname "$0")/.." && pwd)/.peers"
 
 [ -d "$home/python" ] || "${PYTHON:-python3}" -m venv "$home/python"
 "$home/python/bin/python" -m pip install --quiet --no-compile \
-    fast-select skfeature-chappers sklearn-genetic-opt scikit-learn
+    fast-select skfeature-chappers sklearn-genetic-opt scikit-learn boruta ipss
 
 if [ ! -x "$home/R/bin/Rscript" ]; then
     if conda="$(command -v micromamba || command -v mamba || command -v conda)"; then
-        "$conda" create --yes --quiet --prefix "$home/R" --override-channels --channel conda-forge r-praznik
+        "$conda" create --yes --quiet --prefix "$home/R" --override-channels --channel conda-forge \
+            r-praznik r-boruta r-ranger
     else
-        echo "praznik was not installed: that needs micromamba, mamba or conda. Its rows will be left out." >&2
+        echo "The R peers were not installed: that needs micromamba, mamba or conda. Their rows will be left out." >&2
     fi
 fi

@@ -8,6 +8,7 @@ from fsbench.analysis.folds import compare_folds, corrected_t_test, fold_scores
 from fsbench.analysis.matching import ALL_FEATURES, dataset_scores
 from fsbench.analysis.noise import noise_curves, noise_table
 from fsbench.analysis.ranking import Comparison, compare
+from fsbench.analysis.rating import rate
 from fsbench.analysis.runs import tidy
 from fsbench.report import write_report
 
@@ -27,6 +28,7 @@ __all__ = [
     "noise_curves",
     "noise_table",
     "pareto_front",
+    "rate",
     "recommendations",
     "task_difference",
     "tidy",

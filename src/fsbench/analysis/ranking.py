@@ -103,7 +103,7 @@ def compare(
     (['a', 'b', 'c'], True)
     """
     check_alpha(alpha)
-    scores = _checked(scores)
+    scores = as_numbers(scores)
     n, k = scores.shape
     ranks = rank_rows(scores, higher_is_better).to_numpy()
     chi_square = _friedman(ranks, tie_correction)
@@ -122,19 +122,21 @@ def compare(
 
 def rank_rows(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:
     """Ranks within each row, 1 being best. Scores that differ only by rounding error tie."""
-    relative = scores.div(scores.abs().max(axis=1).replace(0, 1), axis=0)
-    return relative.round(DIGITS).rank(axis=1, ascending=not higher_is_better)
+    largest = scores.abs().where(np.isfinite(scores), 0).max(axis=1).replace(0, 1)
+    return scores.div(largest, axis=0).round(DIGITS).rank(axis=1, ascending=not higher_is_better)
 
 
-def _checked(scores: pd.DataFrame) -> pd.DataFrame:
+def as_numbers(scores: pd.DataFrame, gaps: bool = False) -> pd.DataFrame:
+    """A user's table of scores, checked. With `gaps`, it may hold NaN and infinity."""
     scores = pd.DataFrame(scores)
     if len(scores) < 1 or scores.shape[1] < 2 or not scores.columns.is_unique:
         raise InputError(
-            "compare needs a row per dataset and at least two columns, one per method, with distinct names; "
-            f"got {len(scores)} rows and the columns {list(scores.columns)}."
+            "The scores need a row per dataset and at least two columns, one per method, with distinct "
+            f"names; got {len(scores)} rows and the columns {list(scores.columns)}."
         )
     numbers = scores.apply(pd.to_numeric, errors="coerce").astype(float)
-    for row, column in np.argwhere(~np.isfinite(numbers.to_numpy()))[:1]:
+    faults = numbers.isna() & scores.notna() if gaps else ~np.isfinite(numbers)
+    for row, column in np.argwhere(faults.to_numpy())[:1]:
         raise InputError(
             f"The score of '{scores.columns[column]}' on '{scores.index[row]}' is "
             f"{scores.iat[row, column]}, not a finite number. Drop that dataset or that method; "

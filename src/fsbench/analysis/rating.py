@@ -1,0 +1,108 @@
+"""Bradley–Terry ratings on the Elo scale."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from fsbench.analysis.ranking import MIN_DATASETS, as_numbers, rank_rows
+from fsbench.analysis.significance import check_alpha
+from fsbench.errors import InputError
+
+ELO = 400 / np.log(10)  # points for a unit of log odds
+BASE = 1000
+# Every pair also draws this share of one dataset, which keeps an unbeaten method's rating finite.
+PRIOR_DRAWS = 0.01
+
+
+def rate(
+    scores: pd.DataFrame,
+    alpha: float = 0.05,
+    higher_is_better: bool = True,
+    *,
+    anchor: Hashable | None = None,
+    resamples: int = 2000,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Rate methods by how often each beats the others: Bradley–Terry, on the Elo scale.
+
+    In each row of `scores` every pair of methods plays a game, and a draw is half a win. Every dataset has
+    the same weight, however many rows it has. A lead of 100 points means winning 64% of the games.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        A column per method. The first level of the index names the dataset, which may have many rows, such
+        as one per fold. A method sits out where it has NaN; infinity wins or loses every game.
+    alpha : float
+        The intervals cover 1 − alpha.
+    higher_is_better : bool
+        False for errors and times.
+    anchor : column name, optional
+        The method that is rated 1000, so that each interval is that of a lead over it. By default the
+        ratings average 1000.
+    resamples : int
+        How often the datasets are drawn with replacement for the intervals.
+    seed : int
+        Of those draws.
+
+    Returns
+    -------
+    DataFrame
+        A row per method, best first, with `elo` and its interval from `low` to `high`. With fewer than five
+        datasets the interval is NaN.
+
+    Examples
+    --------
+    >>> scores = pd.DataFrame({"mine": [0.9, 0.8, 0.7, 0.6], "random": [0.5, 0.5, 0.5, 0.7]})
+    >>> rate(scores, anchor="random")["elo"].round(-1).to_dict()
+    {'mine': 1190.0, 'random': 1000.0}
+    """
+    check_alpha(alpha)
+    scores = as_numbers(scores, gaps=True)
+    if anchor is not None and anchor not in scores:
+        raise InputError(f"anchor must be one of the methods {list(scores.columns)}; got {anchor!r}.")
+    wins = _wins(rank_rows(scores, higher_is_better))
+    if not (plays := wins.any(axis=(0, 1)) | wins.any(axis=(0, 2))).all():
+        raise InputError(
+            f"'{scores.columns[~plays][0]}' shares no row with another method, so it has no rating. Drop it."
+        )
+    n = len(wins)
+    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), resamples * (n >= MIN_DATASETS))
+    strengths = _fit(np.tensordot(np.vstack([np.ones(n), draws]), wins, 1))
+    if anchor is not None:
+        strengths -= strengths[:, [scores.columns.get_loc(anchor)]]
+    elo = pd.DataFrame(BASE + ELO * strengths, columns=scores.columns)
+    low, high = (elo.iloc[1:].quantile(share) for share in (alpha / 2, 1 - alpha / 2))
+    ratings = pd.DataFrame({"elo": elo.iloc[0], "low": low, "high": high}).round(6)
+    return ratings.sort_values("elo", ascending=False, kind="stable")
+
+
+def _wins(ranks: pd.DataFrame) -> np.ndarray:
+    """Datasets × winner × loser: the share of a dataset's rows in which one method beats another."""
+    shares = []
+    for _, rows in ranks.dropna(thresh=2).groupby(level=0, dropna=False):
+        own, other = rows.to_numpy()[:, :, None], rows.to_numpy()[:, None, :]
+        shares.append(((own < other) + 0.5 * (own == other)).mean(axis=0))
+    k = ranks.shape[1]
+    return np.reshape(shares, (-1, k, k)) * (1 - np.eye(k))
+
+
+def _fit(wins: np.ndarray) -> np.ndarray:
+    """The most likely log strengths, of mean 0, for each of a stack of tables of wins. Newton's method."""
+    k = wins.shape[-1]
+    wins = wins + PRIOR_DRAWS / 2 * (1 - np.eye(k))
+    games = wins + wins.mT
+    strengths = np.zeros(wins.shape[:-1])
+    for _ in range(200):
+        chance = expit(strengths[:, :, None] - strengths[:, None, :])
+        surprise = (wins - games * chance).sum(axis=2, keepdims=True)
+        variance = games * chance * chance.mT
+        curvature = variance.sum(axis=2, keepdims=True) * np.eye(k) - variance + 1  # the 1 fixes the mean
+        step = np.linalg.solve(curvature, surprise)[..., 0]
+        longest = np.abs(step).max(axis=1, keepdims=True)
+        strengths += step / np.maximum(longest / 2, 1)  # far from the optimum a whole step can overshoot
+        if longest.max() < 1e-7:
+            break
+    return strengths

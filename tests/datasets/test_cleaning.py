@@ -131,9 +131,6 @@ def test_rows_match_by_position_and_the_input_is_untouched():
 @pytest.mark.parametrize(
     ("y", "message"),
     [
-        (np.linspace(0, 1, 60), "continuous"),
-        (np.arange(60) // 2 * 1000, "continuous"),
-        ([f"{n},5" for n in range(60)], "continuous"),
         ([1, np.inf] * 30, "infinite"),
         (["a"] * 60, "single class"),
         ([None] * 60, "no row has a label"),
@@ -148,7 +145,7 @@ def test_bad_targets(y, message):
 
 
 def test_many_classes_and_a_class_of_one_row_are_fine():
-    assert from_frame(np.ones((261, 1)), [*np.arange(260) % 26, 99]).y.nunique() == 27
+    assert from_frame(np.ones((261, 1)), [*np.arange(260) % 26, 99], task="classification").y.nunique() == 27
 
 
 def test_new_rows_conform_to_a_dataset():

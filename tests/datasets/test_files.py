@@ -162,7 +162,6 @@ def test_roles_of_columns(load):
         ("\n \n", {}, "empty"),
         (HEADER, {}, "no rows"),
         (CLEAN, {"target": "class"}, "no column 'class'.*'label'"),
-        (CLEAN, {"target": "price"}, "continuous"),
         (CLEAN, {"target": "label", "drop": "label"}, "cannot be the target"),
         (CLEAN, {"drop": ["größe", "price", "city"]}, "no feature columns"),
         (CLEAN + "1,2,Lyon, FR,café\n", {}, "data row 31 has more cells"),

@@ -1,7 +1,10 @@
 """The properties of a dataset that the filter study relates to a selector's success."""
 
+import math
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from fsbench.datasets.dataset import Dataset
 
@@ -11,37 +14,85 @@ MAX_CORRELATED_COLUMNS = 5000
 
 
 def characteristics(dataset: Dataset) -> dict[str, float]:
-    """Size, class distribution (entropy in bits) and mean correlation. Undefined values are left out."""
+    """Measure a dataset's size, class distribution and mean correlation.
+
+    Parameters
+    ----------
+    dataset : Dataset
+
+    Returns
+    -------
+    dict
+        By the name of the metric. Undefined ones, such as the classes of a regression, are left out.
+
+    Examples
+    --------
+    >>> from fsbench.datasets import wine
+    >>> round(characteristics(wine())["class_balance"], 3)
+    0.989
+    """
     rows, columns = dataset.X.shape
-    sizes = dataset.y.value_counts().to_numpy()
-    values = {
-        "n_features": columns,
-        "n_instances": rows,
-        "n_classes": np.count_nonzero(sizes),
-        "dimensionality": columns / rows,
-        "class_balance": class_balance(sizes),
-        "class_entropy": class_entropy(sizes),
-        "mean_feature_correlation": mean_correlation(dataset.X),
-    }
+    values = {"n_features": columns, "n_instances": rows, "dimensionality": columns / rows}
+    if dataset.task == "classification":
+        sizes = dataset.y.value_counts().to_numpy()
+        values["n_classes"] = np.count_nonzero(sizes)
+        values["class_balance"] = class_balance(sizes)
+        values["class_entropy"] = _class_entropy(sizes)
+    correlation = _sparse_mean_correlation if dataset.is_sparse else _mean_correlation
+    values["mean_feature_correlation"] = correlation(dataset.X)
     return {name: float(value) for name, value in values.items() if np.isfinite(value)}
 
 
-def class_entropy(sizes: np.ndarray) -> float:
+def class_balance(sizes: np.ndarray) -> float:
+    """The entropy of the classes, as a share of the most that so many classes can have.
+
+    Parameters
+    ----------
+    sizes : numpy.ndarray
+        The rows of each class.
+
+    Returns
+    -------
+    float
+    """
+    classes = np.count_nonzero(sizes)
+    return _class_entropy(sizes) / np.log2(classes) if classes > 1 else np.nan
+
+
+def _class_entropy(sizes: np.ndarray) -> float:
     shares = sizes[sizes > 0] / sizes.sum()
     return float(-(shares * np.log2(shares)).sum())
 
 
-def class_balance(sizes: np.ndarray) -> float:
-    classes = np.count_nonzero(sizes)
-    return class_entropy(sizes) / np.log2(classes) if classes > 1 else np.nan
+def _sparse_mean_correlation(X: sparse.csr_array) -> float:
+    """From the products of the non-zeros alone. Columns with missing values are left out."""
+    X = X.tocsc()
+    X = X[:, _draw_columns(X.max(axis=0).toarray() > X.min(axis=0).toarray())]
+    if X.shape[1] < 2:
+        return np.nan
+    X = (X / abs(X).max(axis=0).toarray()).tocsc()  # squares of huge values stay finite
+    means = X.mean(axis=0)
+    deviations = np.sqrt(X.power(2).mean(axis=0) - means**2)
+    total = 0.0
+    for start in range(0, X.shape[1], BLOCK):
+        block = slice(start, start + BLOCK)
+        products = (X[:, block].T @ X[:, start:]).toarray() / X.shape[0]
+        covariances = products - np.outer(means[block], means[start:])
+        total += np.triu(np.abs(covariances) / np.outer(deviations[block], deviations[start:]), 1).sum()
+    return min(total / math.comb(X.shape[1], 2), 1.0)
 
 
-def mean_correlation(X: pd.DataFrame) -> float:
+def _draw_columns(varying: np.ndarray) -> np.ndarray:
+    positions = pd.Series(np.flatnonzero(varying))
+    if len(positions) > MAX_CORRELATED_COLUMNS:
+        positions = positions.sample(MAX_CORRELATED_COLUMNS, random_state=0)
+    return positions.to_numpy()
+
+
+def _mean_correlation(X: pd.DataFrame) -> float:
     """Mean absolute Pearson correlation over the pairs of numeric columns that have one."""
     numbers = X.select_dtypes("number")
-    numbers = numbers.loc[:, numbers.max() > numbers.min()]
-    if numbers.shape[1] > MAX_CORRELATED_COLUMNS:
-        numbers = numbers.sample(MAX_CORRELATED_COLUMNS, axis="columns", random_state=0)
+    numbers = numbers.iloc[:, _draw_columns((numbers.max() > numbers.min()).to_numpy())]
     if numbers.shape[1] < 2:
         return np.nan
     values = numbers.to_numpy(dtype=float, copy=True)

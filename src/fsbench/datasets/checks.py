@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 
 from fsbench.datasets.dataset import Dataset
 from fsbench.errors import InputError
@@ -14,45 +13,51 @@ MAX_CELLS = 500_000_000  # 4 GB of float64
 
 
 def checked(dataset: Dataset) -> Dataset:
-    """Return the dataset if it is a classification problem, and raise InputError if not."""
-    check_target(dataset.y, dataset.name)
-    if dataset.X.shape[1] == 0:
+    """Refuse a dataset that has no features, or infinite values among them.
+
+    Parameters
+    ----------
+    dataset : Dataset
+
+    Returns
+    -------
+    Dataset
+        The same one.
+    """
+    X = dataset.X
+    if X.shape[1] == 0:
         raise InputError(" ".join([f"{dataset.name} has no feature columns to select from.", *dataset.notes]))
-    infinite = np.isinf(dataset.X.select_dtypes("number")).any()
-    if infinite.any():
+    if dataset.is_sparse:
+        infinite = [dataset.feature_names[j] for j in np.unique(X.indices[np.isinf(X.data)])]
+    else:
+        numbers = X.select_dtypes("number")
+        infinite = numbers.columns[np.isinf(numbers).any()].tolist()
+    if infinite:
         raise InputError(
-            f"{dataset.name}: column {some(infinite.index[infinite])} holds infinite values. "
+            f"{dataset.name}: column {format_names(infinite)} holds infinite values. "
             "Replace them, empty those cells, or leave the column out with dataset.drop."
         )
     return dataset
 
 
-def check_target(y: pd.Series, source: str) -> None:
-    if y.empty:
-        raise InputError(
-            f"{source}: no row has a label in {y.name!r}. Name the class column with dataset.target."
-        )
-    sizes = y.value_counts()
-    if len(sizes) < 2:
-        raise InputError(
-            f"{source}: the target {y.name!r} has a single class ({sizes.index[0]}), and "
-            "classification needs two. Name another column with dataset.target, or use more rows."
-        )
-    numeric = y.dtype.kind in "iuf"
-    if numeric and np.isinf(sizes.index).any():
-        raise InputError(f"{source}: the target {y.name!r} holds infinite values. Empty those cells.")
-    fractional = numeric and bool((sizes.index % 1 != 0).any())
-    many, scattered = len(sizes) > FEW_LEVELS, sizes.median() < 2
-    if (many and (fractional or sizes.median() < 3)) or (fractional and scattered) or sizes.max() == 1:
-        kind = "is continuous" if numeric else "is no set of classes"
-        raise InputError(
-            f"{source}: the target {y.name!r} {kind} ({len(sizes):,} distinct values in {len(y):,} rows), "
-            "and fsbench does classification. Name the class column with dataset.target, or bin this one."
-        )
+def format_names(names: Iterable[object], limit: int = 12) -> str:
+    """List names for a message.
 
+    Parameters
+    ----------
+    names : iterable
+    limit : int
+        How many to show.
 
-def some(names: Iterable[object], limit: int = 12) -> str:
-    """Names for a message, cut short if there are many."""
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> format_names("abcd", limit=2)
+    "'a', 'b' and 2 more"
+    """
     shown = [repr(str(name)) for name in names]
     more = f" and {len(shown) - limit:,} more" if len(shown) > limit else ""
     return ", ".join(shown[:limit]) + more

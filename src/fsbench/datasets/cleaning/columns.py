@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 
-from fsbench.datasets.checks import FEW_LEVELS, some
+from fsbench.datasets.checks import FEW_LEVELS, format_names
 from fsbench.datasets.cleaning.cells import GAPS, GAPS_AMONG_NUMBERS, Cells, Spelling
 from fsbench.datasets.cleaning.dates import parse_dates, to_days
 from fsbench.datasets.cleaning.identifiers import named_like_identifier
@@ -53,7 +53,7 @@ def as_feature(column: pd.Series, spelling: Spelling) -> tuple[Values, str | Non
         return cells.categorical(), None
     remark = _refuse_spoilt_numbers(filled, numbers, column.index)
     if twins := cells.near_twins():
-        remark = f"Kept {some(twins)} as separate levels, though they look alike"
+        remark = f"Kept {format_names(twins)} as separate levels, though they look alike"
     return cells.categorical(), remark
 
 

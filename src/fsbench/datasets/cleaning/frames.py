@@ -1,20 +1,24 @@
 """Tables that are already in memory."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from fsbench.datasets.checks import some
+from fsbench.datasets.checks import checked, format_names
 from fsbench.datasets.cleaning.cells import Spelling
 from fsbench.datasets.cleaning.columns import as_categories, as_feature
-from fsbench.datasets.cleaning.table import blaming, clean, unique_names, with_decimal_mark
+from fsbench.datasets.cleaning.table import clean, column_errors, unique_names, with_decimal_mark
 from fsbench.datasets.dataset import Dataset
 from fsbench.errors import InputError
 
 
-def from_frame(X: Any, y: Any, groups: Any = None, name: str = "table") -> Dataset:
+def from_frame(
+    X: Any, y: Any, groups: Any = None, name: str = "table", *, time: Any = None, task: str = "auto"
+) -> Dataset:
     """Clean an in-memory table as a file would be cleaned. Rows match by position.
 
     Examples
@@ -23,10 +27,15 @@ def from_frame(X: Any, y: Any, groups: Any = None, name: str = "table") -> Datas
     >>> dataset.X["size"].tolist()
     [1.5, 2.5, nan, 4.0]
     """
+    if sparse.issparse(X):
+        rest = from_frame(np.ones((X.shape[0], 1)), y, groups, name, time=time, task=task)
+        return checked(replace(rest, X=sparse.csr_array(X, dtype=float), lineage=()))
     table = _frame(X)
     labels = _vector(y, "y", len(table))
     labels.name = "target" if labels.name is None else str(labels.name)
-    return clean(name, table, labels, None if groups is None else _vector(groups, "groups", len(table)))
+    groups = None if groups is None else _vector(groups, "groups", len(table))
+    time = None if time is None else _vector(time, "time", len(table))
+    return clean(name, table, labels, groups, time=time, task=task)
 
 
 def conform(
@@ -38,10 +47,10 @@ def conform(
     """
     table, columns = _frame(X), {}
     if absent := [name for name in dtypes.index if name not in table]:
-        raise InputError(f"The table lacks the column(s) {some(absent)}.")
+        raise InputError(f"The table lacks the column(s) {format_names(absent)}.")
     spelling = with_decimal_mark(Spelling(tuple(map(str, missing)), date_format=date_format), table)
     for name, dtype in dtypes.items():
-        with blaming("The table", name):
+        with column_errors("The table", name):
             if dtype == "category":
                 raw = table[name] if dtype.categories.dtype.kind in "biuf" else table[name].astype(object)
                 columns[name] = pd.Series(as_categories(raw, spelling)).cat.set_categories(dtype.categories)
@@ -53,8 +62,8 @@ def conform(
 
 
 def _frame(X: Any) -> pd.DataFrame:
-    if hasattr(X, "toarray"):
-        raise InputError("X is a sparse matrix. Pass X.toarray().")
+    if hasattr(X, "to_pandas"):
+        X = X.to_pandas()
     try:
         table = pd.DataFrame(X).reset_index(drop=True)
     except ValueError as error:

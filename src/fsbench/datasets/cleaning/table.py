@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fsbench.datasets.checks import check_target, checked, some
+from fsbench.datasets.checks import checked, format_names
 from fsbench.datasets.cleaning.cells import Spelling
 from fsbench.datasets.cleaning.columns import as_categories, as_feature, without_marked_gaps
 from fsbench.datasets.cleaning.identifiers import may_be_identifiers, why_identifier
-from fsbench.datasets.cleaning.labels import as_labels
 from fsbench.datasets.cleaning.numerals import decimal_mark
+from fsbench.datasets.cleaning.target import as_labels, task_of
 from fsbench.datasets.dataset import Dataset
 from fsbench.errors import InputError
 
@@ -26,26 +26,41 @@ def clean(
     y: pd.Series,
     groups: pd.Series | None = None,
     *,
+    time: pd.Series | None = None,
+    task: str = "auto",
     spelling: Spelling = Spelling(),  # noqa: B008 (frozen)
     categories: Collection[str] = (),
     keep_identifiers: bool = False,
 ) -> Dataset:
     """Type every column, and leave out unlabelled rows and identifiers. The index counts the rows."""
     spelling = with_decimal_mark(spelling, X)
-    with blaming(name, y.name):
+    with column_errors(name, y.name):
         labels = as_labels(y, spelling, verbatim=y.name in categories)
-    check_target(labels, name)
+        task = task_of(labels, task)
+    labels = labels.astype(float) if task == "regression" else labels
     notes = []
     if len(labels) < len(y):
         unlabelled = y.index.difference(labels.index)
-        rows = some(unlabelled + 1).replace("'", "")
+        rows = format_names(unlabelled + 1).replace("'", "")
         notes.append(f"Left out {len(unlabelled):,} row(s) with no label: data row {rows}.")
         X = X.loc[labels.index]
 
     features, remarks = _features(name, X, labels, spelling, categories, keep_identifiers)
-    notes += [f"{remark}: {some(titles, limit=40)}." for remark, titles in remarks.items()]
+    notes += [f"{remark}: {format_names(titles, limit=40)}." for remark, titles in remarks.items()]
     subjects = None if groups is None else _subjects(name, groups.loc[labels.index], spelling)
-    return checked(Dataset(name, features, labels.reset_index(drop=True), subjects, notes=tuple(notes)))
+    moments = None if time is None else np.asarray(as_feature(time.loc[labels.index], spelling)[0], float)
+    dataset = Dataset(
+        name,
+        features,
+        labels.reset_index(drop=True),
+        subjects,
+        notes=tuple(notes),
+        task=task,
+        time=moments,
+        groups_column=None if groups is None else str(groups.name or "groups"),
+        time_column=None if time is None else str(time.name or "time"),
+    )
+    return checked(dataset)
 
 
 def _features(
@@ -67,7 +82,7 @@ def _features(
 
     columns, remarks = {}, defaultdict(list)
     for title in singles:
-        with blaming(source, title):
+        with column_errors(source, title):
             verbatim = title in categories
             values, remark = (
                 (as_categories(X[title], spelling), None) if verbatim else as_feature(X[title], spelling)
@@ -101,7 +116,7 @@ def unique_names(names: Iterable[str]) -> list[str]:
 
 
 @contextmanager
-def blaming(source: str, column: object) -> Iterator[None]:
+def column_errors(source: str, column: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -117,7 +132,7 @@ def with_decimal_mark(spelling: Spelling, X: pd.DataFrame) -> Spelling:
 
 
 def _subjects(source: str, groups: pd.Series, spelling: Spelling) -> np.ndarray:
-    with blaming(source, groups.name or "groups"):
+    with column_errors(source, groups.name or "groups"):
         subjects = pd.Series(as_categories(groups, spelling), groups.index)
         if subjects.isna().any():
             row = subjects.isna().idxmax() + 1

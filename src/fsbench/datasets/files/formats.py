@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fsbench.datasets.checks import MAX_CELLS, some
+from fsbench.datasets.checks import MAX_CELLS, format_names
 from fsbench.datasets.cleaning.cells import spell
 from fsbench.datasets.cleaning.table import unique_names
 from fsbench.datasets.files.delimited import read_delimited
@@ -62,7 +62,7 @@ def read_workbook(file: Path, reading: Reading) -> Table:
             titles = book.sheet_names
             if reading.sheet is not None and reading.sheet not in titles:
                 raise InputError(
-                    f"it has no sheet {reading.sheet!r}. Set dataset.sheet to one of {some(titles)}."
+                    f"it has no sheet {reading.sheet!r}. Set dataset.sheet to one of {format_names(titles)}."
                 )
             wanted = [reading.sheet] if reading.sheet else titles
             sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted)
@@ -80,7 +80,10 @@ def read_workbook(file: Path, reading: Reading) -> Table:
     frame, trimmed = trim_rows(name_columns(body.mask(body == ""), names))
     notes = layout.notes + trimmed
     if reading.sheet is None and len(titles) > 1:
-        notes = (f"Read the largest sheet, {sheet.name!r}, of {some(titles)} (see dataset.sheet).", *notes)
+        notes = (
+            f"Read the largest sheet, {sheet.name!r}, of {format_names(titles)} (see dataset.sheet).",
+            *notes,
+        )
     return Table(frame.infer_objects(), notes)
 
 

@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from fsbench.datasets.checks import some
+from fsbench.datasets.checks import format_names
 from fsbench.datasets.cleaning.cells import GAPS_AMONG_NUMBERS
 from fsbench.datasets.cleaning.numerals import is_number
 from fsbench.datasets.cleaning.table import unique_names
@@ -71,7 +71,7 @@ def find_layout(head: Rows, reading: Reading) -> Layout:
     if skipped:
         texts = (" ".join(filter(None, head[line]))[:40] for line in skipped)
         notes.append(
-            f"Skipped {len(skipped)} row(s) above the data (see dataset.skip): {some(texts, limit=3)}."
+            f"Skipped {len(skipped)} row(s) above the data (see dataset.skip): {format_names(texts, 3)}."
         )
     return Layout(header, start, numeric, tuple(notes))
 
@@ -151,6 +151,6 @@ def _starts_with_names(columns: list[list[str]], numeric: frozenset[int]) -> boo
     if not votes["known level"] and ordered and (votes["word over numbers"] or len(scale) > 4):
         return True  # years or wavelengths
     raise InputError(
-        f"its first row ({some((column[0] for column in columns), limit=6)}) could be column names or data. "
+        f"its first row ({format_names((c[0] for c in columns), 6)}) could be column names or data. "
         "Set dataset.header=true or dataset.header=false."
     )

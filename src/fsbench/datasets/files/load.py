@@ -10,12 +10,11 @@ import pandas as pd
 from pydantic import AfterValidator
 
 from fsbench.datasets.cleaning.cells import Spelling
-from fsbench.datasets.dataset import Dataset, Unavailable
+from fsbench.datasets.dataset import Dataset, Unavailable, load_each
 from fsbench.datasets.files.formats import FORMATS, read_table
 from fsbench.datasets.files.reading import Reading
 from fsbench.datasets.files.roles import from_table
 from fsbench.datasets.options import TEXT, Count, Location, Name, Names, validated
-from fsbench.datasets.suite import gather
 from fsbench.datasets.synthetic.padding import add_columns
 from fsbench.errors import InputError
 
@@ -105,7 +104,7 @@ def load_file(
         raise InputError(
             f"{path} holds no table. Point dataset.path at files ending in {', '.join(FORMATS)}."
         )
-    return gather({name: file for file, name in names.items()}, load)
+    return load_each({name: file for file, name in names.items()}, load)
 
 
 @validated

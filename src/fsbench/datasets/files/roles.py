@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fsbench.datasets.checks import some
+from fsbench.datasets.checks import format_names
 from fsbench.datasets.cleaning.cells import GAPS, Spelling
 from fsbench.datasets.cleaning.table import clean
 from fsbench.datasets.dataset import Dataset
@@ -47,7 +47,9 @@ def from_table(
         categories={_find(frame, name, "categories", column) for column in categories},
     )
     left_out = (
-        (f"Left out for being marked as a row name or as ignored: {some(ignored)}.",) if ignored else ()
+        (f"Left out for being marked as a row name or as ignored: {format_names(ignored)}.",)
+        if ignored
+        else ()
     )
     return replace(dataset, notes=table.notes + left_out + dataset.notes)
 
@@ -62,5 +64,5 @@ def _find(frame: pd.DataFrame, source: str, option: str, wanted: str) -> str:
     if wanted.removeprefix("-").isdecimal() and -frame.shape[1] <= int(wanted) < frame.shape[1]:
         return frame.columns[int(wanted)]
     raise InputError(
-        f"{source} has no column {wanted!r} (dataset.{option}). Its columns are {some(frame.columns, 40)}."
+        f"{source} has no column {wanted!r} (dataset.{option}). It has {format_names(frame.columns, 40)}."
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fsbench.datasets.checks import some
+from fsbench.datasets.checks import format_names
 from fsbench.datasets.files.formats import read_table
 from fsbench.datasets.files.reading import Reading
 from fsbench.errors import InputError
@@ -33,8 +33,8 @@ def eligible(
     """Active classification datasets within the limits, with their family and their four factors."""
     if absent := [name for name in ("did", "name", "version", "status", *QUALITIES) if name not in listing]:
         raise InputError(
-            f"The catalogue lacks the column(s) {some(absent)}. Point dataset.catalogue at a CSV or Parquet "
-            "file saved from openml.datasets.list_datasets()."
+            f"The catalogue lacks the column(s) {format_names(absent)}. Point dataset.catalogue at a "
+            "CSV or Parquet file saved from openml.datasets.list_datasets()."
         )
     numbers = listing[["did", "version", *QUALITIES]].apply(pd.to_numeric, errors="coerce").astype(float)
     table = (

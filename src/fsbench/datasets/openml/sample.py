@@ -8,14 +8,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from fsbench.datasets.dataset import Dataset, Unavailable
+from fsbench.datasets.dataset import Dataset, Unavailable, load_each
 from fsbench.datasets.openml.catalogue import read_catalogue
 from fsbench.datasets.openml.factors import FACTORS, Factor
 from fsbench.datasets.openml.manifest import Manifest
 from fsbench.datasets.openml.selection import Shelf, select
 from fsbench.datasets.openml.store import Seconds, Server, Store, dataset_name
 from fsbench.datasets.options import NUMBER, ONE_OR_MORE, Count, Location, Positive, validated
-from fsbench.datasets.suite import gather
 from fsbench.digest import digest
 from fsbench.errors import InputError
 
@@ -43,7 +42,7 @@ class Sample:
                 f"With dataset.download=false there is only the manifest, {self.file}. Set it to true."
             )
         members = {dataset_name(member.name, member.id): member.id for member in self.manifest.datasets}
-        return gather(members, self.shelf.take)
+        return load_each(members, self.shelf.take)
 
 
 def load_openml_sample(*, seed: int = 0, **options: Any) -> list[Dataset | Unavailable]:

@@ -1,9 +1,8 @@
 """One OpenML dataset, and the filter study's 32."""
 
-from fsbench.datasets.dataset import Dataset, Unavailable
+from fsbench.datasets.dataset import Dataset, Unavailable, load_each
 from fsbench.datasets.openml.store import Seconds, Server, Store, dataset_name
 from fsbench.datasets.options import Location, Name, Names, Positive, validated
-from fsbench.datasets.suite import gather
 
 # The datasets of Njoku et al. (2022). With their names, one that cannot be had is still recognised.
 PAPER_DATASETS = {
@@ -67,4 +66,4 @@ def load_openml_paper(
 ) -> list[Dataset | Unavailable]:
     """Load the 32 datasets of the filter study."""
     members = {dataset_name(name, id): id for id, name in PAPER_DATASETS.items()}
-    return gather(members, Store(server, cache, timeout).dataset)
+    return load_each(members, Store(server, cache, timeout).dataset)

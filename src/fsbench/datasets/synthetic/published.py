@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fsbench.datasets.checks import some
+from fsbench.datasets.checks import format_names
 from fsbench.datasets.cleaning.table import clean
-from fsbench.datasets.dataset import IRRELEVANT, Dataset, Unavailable
+from fsbench.datasets.dataset import IRRELEVANT, Dataset, Unavailable, load_each
 from fsbench.datasets.files.formats import read_table
 from fsbench.datasets.files.reading import Reading
 from fsbench.datasets.options import Count, Location, validated
-from fsbench.datasets.suite import gather
 from fsbench.datasets.synthetic.padding import shuffle_columns
 from fsbench.errors import InputError
 
@@ -37,10 +36,10 @@ def load_synthselect(path: Location, seed: Count = 0) -> list[Dataset | Unavaila
     files = {name: path / f"{stem}.csv" for stem, name in GENERATOR_OF_FILE.items()}
     if not any(file.is_file() for file in files.values()):
         raise InputError(
-            f"{path} holds none of the toolkit's files ({some(file.name for file in files.values())}). "
+            f"{path} holds none of the toolkit's files ({format_names(f.name for f in files.values())}). "
             "Get them from https://github.com/ro1406/SynthSelect and point dataset.path at their folder."
         )
-    return gather(files, lambda file: _read(file, seed))
+    return load_each(files, lambda file: _read(file, seed))
 
 
 def source_of(column: str) -> str | None:

@@ -15,6 +15,7 @@ dependencies:
       - llvmlite>=0.50
       - matplotlib>=3.10
       - mlflow>=3.19,<3.20
+      - narwhals>=2.10
       - numba>=0.68
       - numpy>=2.4
       - omegaconf>=2.3.1,<2.4

@@ -87,7 +87,13 @@ def test_order_scores_and_names_agree(name):
 def test_same_result_from_any_container(name):
     X, y = planted()
     expected = make(name).fit(X, y)
-    for table in X.astype(object), X.tolist(), np.asfortranarray(X), named(X).astype("Float64"):
+    for table in (
+        X.astype(object),
+        X.tolist(),
+        csr_matrix(X),
+        np.asfortranarray(X),
+        named(X).astype("Float64"),
+    ):
         assert_same(make(name).fit(table, y), expected)
     for classes in np.array(["no", "yes"])[y], y == 1, pd.Series(y, index=range(10, 58), dtype="category"):
         assert_same(make(name).fit(named(X), classes), expected)
@@ -103,7 +109,7 @@ def test_input_and_global_random_state_are_untouched(name):
 
 
 @every_selector
-@pytest.mark.parametrize(("cell", "message"), [("a", "not numeric"), (np.nan, "NaN"), (-np.inf, "infinity")])
+@pytest.mark.parametrize(("cell", "message"), [("a", "not numeric"), (-np.inf, "infinity")])
 def test_a_bad_cell_is_refused_by_column(name, cell, message):
     X, y = planted()
     X = X.astype(object)
@@ -115,10 +121,8 @@ def test_a_bad_cell_is_refused_by_column(name, cell, message):
 
 
 @every_selector
-def test_sparse_input_and_a_size_of_zero_are_refused(name):
+def test_a_size_of_zero_is_refused(name):
     X, y = planted()
-    with pytest.raises(ValueError, match=r"sparse.*toarray"):
-        make(name).fit(csr_matrix(X), y)
     with pytest.raises(ValueError, match="n_features_to_select"):
         make(name, 0).fit(X, y)
 

@@ -3,10 +3,8 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
-from sklearn.utils._param_validation import StrOptions
 
 from .base import TIE, Greedy, Selection, take_best
 from .information import Counting
@@ -48,21 +46,10 @@ class CFS(Counting, Greedy):
     search finds the size too.
     """
 
-    _parameter_constraints: dict = {
-        **Counting._parameter_constraints,
-        "n_features_to_select": [
-            *Counting._parameter_constraints["n_features_to_select"],
-            StrOptions({"auto"}),
-        ],
-    }
+    can_size_itself = True
 
-    def search(self, X: Any, y: Any, sizes: Sequence[Any], groups: Any = None) -> Iterator[Selection]:
-        """Yield for each size, which may be "auto", what ``fit`` would select."""
-        if numbers := [size for size in sizes if size != "auto"]:
-            yield from super().search(X, y, numbers, groups)
-        if "auto" in sizes:
-            table = self._read(X, y, groups)
-            yield Selection.from_order(self._best_first(table), table.X.shape[1])
+    def _search_auto(self, table: Table) -> Selection:
+        return Selection.from_order(self._best_first(table), table.X.shape[1])
 
     def _picks(self, table: Table) -> Iterator[int]:
         counts = self._count(table)

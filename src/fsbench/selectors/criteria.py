@@ -1,11 +1,11 @@
 """Selectors built on mutual information. All take the parameters of `Counting`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from .base import Greedy, Ranker, take_best
-from .information import Counting
+from .information import Counting, Counts
 from .table import Table
 
 
@@ -36,12 +36,22 @@ class MRMR(Counting, Greedy):
     (178, 3)
     """
 
-    def _picks(self, table: Table) -> Iterator[int]:
-        counts, free = self._count(table), table.varying.copy()
-        redundancy = np.zeros(len(free))
-        for size in range(free.sum()):
-            yield (pick := take_best(counts.relevance - redundancy / max(size, 1), free))
-            redundancy += counts.redundancy(pick)
+    def _picks(self, table: Table) -> Iterator[tuple[int, float]]:
+        return mrmr_picks(self._count(table), table.varying, table.keep)
+
+
+def mrmr_picks(
+    counts: Counts, free: np.ndarray, given: Sequence[int] | np.ndarray
+) -> Iterator[tuple[int, float]]:
+    free, redundancy = free.copy(), np.zeros(len(free))
+    free[given] = False
+    for size in range(len(given) + free.sum()):
+        if size < len(given):
+            pick = given[size]
+        else:
+            merits = counts.relevance - redundancy / max(size, 1)
+            yield (pick := take_best(merits, free)), merits[pick]
+        redundancy += counts.redundancy(pick)
 
 
 class JMI(Counting, Greedy):

@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.feature_selection import SelectFromModel
 
-from .base import Selection, Selector, rank
+from .base import Selection, Selector, Size, rank
 from .table import Table
 
 SIZE_PARAMETERS = ("n_features_to_select", "k", "max_features", "n_features")
@@ -40,8 +40,10 @@ def with_options(selector: Selector, options: Mapping[str, Any]) -> Selector:
 
 
 class External(Selector):
-    def __init__(self, n_features_to_select: int = 10, *, method: Any = None) -> None:
-        super().__init__(n_features_to_select)
+    def __init__(
+        self, n_features_to_select: Size = 10, *, method: Any = None, keep: Any = None, task: str = "auto"
+    ) -> None:
+        super().__init__(n_features_to_select, keep=keep, task=task)
         self.method = method
 
 

@@ -27,7 +27,7 @@ class Gini(Counting, Ranker):
         decrease = np.concatenate(map_blocks(score_tiles, len(used), counts.n_threads))[: counts.n_columns]
         has_many_levels = used.ravel()[: counts.n_columns] < 0
         for column in np.flatnonzero(table.categorical | has_many_levels).tolist():
-            cells = _cross_table(table.y, counts.codes(column))
+            cells = _cross_table(table.classes, counts.codes(column))
             arrangements = (_by_share(cells, row) for row in cells) if table.categorical[column] else [cells]
             decrease[column] = max(
                 _best_cuts(levels.astype(np.uint32, "C")[..., None])[0] for levels in arrangements

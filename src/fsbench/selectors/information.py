@@ -25,7 +25,7 @@ class Counts:
     def __init__(self, table: Table, tiles: np.ndarray, n_jobs: int | None) -> None:
         self.tiles = tiles
         self.n_rows, self.n_columns = table.X.shape
-        self.y = table.y
+        self.y = table.classes
         self.n_threads = min(threads_for(table.X.size / 8 + 30 * self.n_columns, n_jobs), len(tiles))
         self.rows = np.arange(self.n_rows, dtype=np.uint32)
         self.rows_by_class, self.class_edges = tally.group_rows(self.y, self.rows)
@@ -139,11 +139,24 @@ class Counting(Selector):
         n_bins: int = 10,
         strategy: str = "uniform",
         n_jobs: int | None = None,
+        robust: bool = True,
+        keep: Any = None,
+        task: str = "auto",
     ) -> None:
-        super().__init__(n_features_to_select)
+        super().__init__(n_features_to_select, keep=keep, task=task)
+        self.robust = robust
         self.n_bins = n_bins
         self.strategy = strategy
         self.n_jobs = n_jobs
 
     def _count(self, table: Table) -> Counts:
-        return Counts(table, bin_columns(table, self.n_bins, self.strategy, self.n_jobs), self.n_jobs)
+        return count(
+            table, robust=self.robust, n_bins=self.n_bins, strategy=self.strategy, n_jobs=self.n_jobs
+        )
+
+
+def count(
+    table: Table, *, robust: bool, n_bins: int = 10, strategy: str = "uniform", n_jobs: int | None = None
+) -> Counts:
+    """Bin a table for counting."""
+    return Counts(table, bin_columns(table, n_bins, strategy, n_jobs), n_jobs)

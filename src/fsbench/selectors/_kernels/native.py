@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -10,8 +11,11 @@ from typing import Any, TypeVar
 import numba
 import psutil
 from joblib import effective_n_jobs
+from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
+
+_blas_controller = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -45,6 +49,13 @@ def threads_for(nanoseconds: float, n_jobs: int | None) -> int:
     """Return how many of ``n_jobs`` threads a job of roughly this length is worth waking."""
     shares = int(nanoseconds / 100_000)
     return min(effective_n_jobs(n_jobs), shares) if shares > 1 else 1
+
+
+def blas_threads(n_jobs: int | None) -> AbstractContextManager:
+    """Give BLAS ``n_jobs`` threads for a while. None leaves it as the user has set it."""
+    if n_jobs is None:
+        return nullcontext()
+    return _blas_controller().limit(limits=effective_n_jobs(n_jobs), user_api="blas")
 
 
 def require_memory(n_bytes: float, purpose: str) -> None:

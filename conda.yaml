@@ -32,5 +32,6 @@ dependencies:
       - rich>=14
       - scikit-learn>=1.9
       - scipy>=1.17
+      - sqlalchemy>=2
       - statsmodels>=0.15
       - threadpoolctl>=3.6

@@ -30,7 +30,8 @@ def stored(experiment="fsbench", uri=None):
     """Every run of an experiment, whatever its state."""
     from fsbench.tracking.store import Store
 
-    return list(Store(uri, experiment).search(""))
+    store = Store(uri, experiment)
+    return store.client.search_runs([store.experiment.experiment_id])
 
 
 def wait_for(condition, seconds=120):

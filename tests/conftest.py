@@ -25,7 +25,7 @@ def reference_data():
 
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
-    from fsbench.tracking.connect import connect
+    from fsbench.tracking.client import connect
     from fsbench.tracking.location import Location
 
     location = Location.resolve(f"sqlite:///{tmp_path_factory.mktemp('store')}/mlflow.db")

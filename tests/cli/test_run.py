@@ -32,7 +32,7 @@ def test_the_main_job_logs_four_whole_runs(fsbench, launch_folder):
     assert "fsbench report sweep=straight_line-" in outcome.text
     runs = stored()
     assert [run.info.status for run in runs] == ["FINISHED"] * 4
-    assert all(set(run.data.metrics) >= METRICS and run.data.tags["fsbench.format"] == "1" for run in runs)
+    assert all(set(run.data.metrics) >= METRICS and run.data.tags["fsbench.format"] == "2" for run in runs)
     details = json.loads(load_text(f"{runs[0].info.artifact_uri}/cell.json"))
     assert [len(fold["selected"]) for fold in details["folds"]] == [29] * 3
     assert details["config"]["folds"] == 3

@@ -127,7 +127,7 @@ def _log(
     with TemporaryDirectory() as folder:
         save_model(result.model, Path(folder, "model"), user_modules)
         model = {path.relative_to(folder).as_posix(): path for path in Path(folder, "model").iterdir()}
-        record = Record(name, digest(summary), params, metrics, {}, kind="recommendation")
+        record = Record(name, digest(summary), (), params, metrics, kind="recommendation")
         run_id = store.write(record, model | {file.name: file for file in files})
     for number, trial in enumerate(result.final.trials):
         metrics = {"n_selected": trial.candidate.size} | (
@@ -137,7 +137,14 @@ def _log(
         status: Status = "failed" if trial.error else "finished"
         store.write(
             Record(
-                f"trial {number}", run_id, _params(trial, dataset), metrics, tags, status=status, kind="trial"
+                f"trial {number}",
+                run_id,
+                (),
+                _params(trial, dataset),
+                metrics,
+                tags,
+                status=status,
+                kind="trial",
             )
         )
     return run_id

@@ -33,7 +33,7 @@ def build_report(grid: list[Config]) -> int:
         title += f", {key}={','.join(map(str, values))}"
     for sentence in write_report(runs, output, title=title, alpha=settings.alpha):
         console.print(sentence)
-    record = Record(f"report {title}", "report", {"alpha": str(settings.alpha)}, {}, {}, kind="report")
+    record = Record(f"report {title}", params={"alpha": str(settings.alpha)}, kind="report")
     store.write(record, {name: output / name for name in report_files(output)})
     console.print(f"\nWritten to {output / 'index.html'}, and attached to the MLflow run 'report {title}'.")
     return 0

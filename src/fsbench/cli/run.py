@@ -1,12 +1,8 @@
 """`fsbench run`: computes the cells that the store lacks."""
 
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from fsbench.digest import digest
 from fsbench.errors import InputError
@@ -16,10 +12,9 @@ from fsbench.sweep.crew import affordable_workers
 from fsbench.sweep.plan import count_tasks, evaluate
 from fsbench.sweep.records import to_record
 from fsbench.sweep.worker import Failure
-from fsbench.tracking.cells import in_sweep, reuse
 from fsbench.tracking.location import NothingStored
-from fsbench.tracking.outbox import Outbox
 from fsbench.tracking.store import Store
+from fsbench.tracking.sweeps import Sweep, find_stored
 
 from .cells import make_cells
 from .console import console, progress_bar
@@ -28,7 +23,6 @@ from .settings import CommandSettings
 from .summary import Results, print_data_notes, print_next_steps, print_plan, print_results
 
 COPIES = 7  # of its dataset that a worker holds while it preprocesses a fold
-INTERRUPT_PATIENCE = 2  # seconds given to storing finished cells after Ctrl-C
 
 
 def run_sweep(grid: list[Config]) -> int:
@@ -45,11 +39,9 @@ def run_sweep(grid: list[Config]) -> int:
     with ExitStack() as stack:
         client = settings.scheduler and stack.enter_context(closing(connect(settings.scheduler)))
         store = Store(settings.tracking.uri, settings.tracking.experiment, create=True)
-        stack.enter_context(_alone(store.state / f"{sweep}.lock"))
-        outbox = Outbox(store)
-        outbox.deliver()  # what an earlier command left
-        _require_delivered(outbox)
-        results = {} if settings.force else reuse(store, {cell.identity for cell in cells}, sweep)
+        stored = stack.enter_context(Sweep(store, sweep, console.print))
+        reused = {} if settings.force else stored.reuse({cell.identity for cell in cells})
+        results = {key: record.metrics for key, record in reused.items()}
         missing = [cell for cell in cells if cell.identity not in results]
         console.print(f"Sweep {sweep}: {len(missing):,} to compute, {len(results):,} already stored.")
         if missing:
@@ -58,10 +50,9 @@ def run_sweep(grid: list[Config]) -> int:
             backend = (
                 partial(run_on_dask, client=client) if client else partial(run_locally, n_workers=n_workers)
             )
-            results |= _compute(missing, backend, settings.time_limit, outbox, sweep)
+            results |= _compute(missing, backend, settings.time_limit, stored)
 
     print_results(cells, results)
-    _require_delivered(outbox)
     print_next_steps(store, sweep)
     if failed := len(cells) - len(results):
         console.print(
@@ -70,11 +61,8 @@ def run_sweep(grid: list[Config]) -> int:
     return 1 if failed or unavailable else 0
 
 
-def _compute(
-    cells: list[Cell], backend: Backend, time_limit: float | None, outbox: Outbox, sweep: str
-) -> Results:
+def _compute(cells: list[Cell], backend: Backend, time_limit: float | None, sweep: Sweep) -> Results:
     results: Results = {}
-    outbox.start()
     try:
         with (
             progress_bar("Computing") as show,
@@ -82,15 +70,12 @@ def _compute(
         ):
             for cell, outcome in evaluated:
                 record = to_record(cell, outcome)
-                outbox.put(in_sweep(record, sweep))
+                sweep.put(record)
                 if isinstance(outcome, Failure):
                     console.print(f"FAILED {cell.name}: {record.tags['error']}", style="red")
                 else:
                     results[cell.identity] = record.metrics
-        with console.status("Storing the last runs"):
-            outbox.stop()
     except BaseException:
-        outbox.stop(INTERRUPT_PATIENCE)
         console.print(f"{len(results):,} finished cells are kept. The same command resumes.")
         raise
     return results
@@ -104,33 +89,11 @@ def _stored_so_far(cells: list[Cell], settings: CommandSettings) -> Results:
         store = Store(settings.tracking.uri, settings.tracking.experiment)
     except NothingStored:
         return {}
-    return reuse(store, {cell.identity for cell in cells}, sweep=None)
-
-
-def _require_delivered(outbox: Outbox) -> None:
-    if outbox.error:
-        raise InputError(
-            f"{outbox.error}\n{len(outbox.waiting()):,} results "
-            f"are safe in {outbox.store.state}. The same command stores them once it works again."
-        )
+    found = find_stored(store, {cell.identity for cell in cells})
+    return {key: record.metrics for key, record in found.items()}
 
 
 def _name(config: Config, cells: list[Cell]) -> str:
     """The same for the same grid, so that a resumed sweep stays one sweep."""
     label = re.sub(r"\W", "_", config["choices"].get("study") or config["choices"]["dataset"])
     return f"{label}-{digest(sorted(cell.slot for cell in cells))[:6]}"
-
-
-@contextmanager
-def _alone(path: Path) -> Iterator[None]:
-    """Of two identical commands, the second waits and then finds the work done."""
-    lock = FileLock(path)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        console.print("The same sweep is running in another process. Waiting for it.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()

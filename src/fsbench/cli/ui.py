@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 
 from fsbench.errors import InputError
-from fsbench.tracking.connect import connect
+from fsbench.tracking.client import connect
 from fsbench.tracking.location import Location
 from fsbench.tracking.store import DEFAULT_EXPERIMENT
 

@@ -1,88 +1,72 @@
-"""Reads stored cells back, and keeps track of which sweeps they belong to."""
+"""Reads the current run of each cell."""
 
-import json
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
-from typing import Any, NamedTuple
-
-import pandas as pd
-from mlflow.entities import Run
+from typing import TYPE_CHECKING
 
 from fsbench.errors import InputError
-from fsbench.record import FORMAT_VERSION, Record, now_ms
+from fsbench.record import runs_table
 
+from .layout import USED_BY, Run
 from .store import Store
 
-USED_BY = "fsbench.used_by."  # followed by a sweep's name; the value is the time
-NUMERIC_PARAMS = ("subset.value", "seed", "folds", "noise.labels", "noise.drop_irrelevant")
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-class Stored(NamedTuple):
-    run_id: str
-    identity: str
-    slot: str
-    finished: bool
-    used: dict[str, int]
+def read_runs(store: Store, *sweeps: str) -> "pd.DataFrame":
+    """Read the cells of an experiment into a table.
 
-    @property
-    def last_used(self) -> int:
-        return max(self.used.values(), default=0)
+    Parameters
+    ----------
+    store : Store
+    *sweeps : str
+        Only the cells of these sweeps. A name without its digest, such as a study's, stands for all the
+        sweeps that start so.
 
-
-def in_sweep(record: Record, sweep: str) -> Record:
-    return replace(record, tags=record.tags | {"sweep": sweep, USED_BY + sweep: str(record.time_ms)})
-
-
-def reuse(store: Store, identities: set[str], sweep: str | None) -> dict[str, dict[str, float]]:
-    """The metrics of those cells that are finished. With ``sweep``, they count as its cells from now on."""
-    found: dict[str, tuple[Stored, dict[str, float]]] = {}
-    latest: dict[str, int] = {}
-    for cell, run in _cells(store):
-        latest[cell.slot] = max(latest.get(cell.slot, 0), cell.last_used)
-        wanted = cell.finished and cell.identity in identities
-        if wanted and (cell.identity not in found or cell.last_used > found[cell.identity][0].last_used):
-            found[cell.identity] = cell, run.data.metrics
-    for cell, _ in found.values():
-        # An older run is the current one again when an edit has been undone.
-        if sweep and (sweep not in cell.used or cell.last_used < latest[cell.slot]):
-            store.tag(cell.run_id, USED_BY + sweep, str(now_ms()))
-    return {identity: metrics for identity, (_, metrics) in found.items()}
-
-
-def read_runs(store: Store, *sweeps: str) -> pd.DataFrame:
-    """One row per cell of the experiment, or of some sweeps. A run that another has replaced is left out.
-
-    A sweep's name without its digest, such as a study's, stands for all the sweeps that start so.
+    Returns
+    -------
+    pandas.DataFrame
+        One row per cell, from its current run, with the columns of ``fsbench.record.runs_table``.
     """
-    rows: dict[str, tuple[int, dict[str, Any]]] = {}
-    known: set[str] = set()
-    for cell, run in _cells(store):
-        names = {*cell.used, *(name.partition("-")[0] for name in cell.used)}
-        known |= names
-        if (not sweeps or names.intersection(sweeps)) and cell.last_used >= rows.get(cell.slot, (0,))[0]:
-            rows[cell.slot] = cell.last_used, _row(run)
+    return runs_table(store.records(current_runs(store, *sweeps)))
+
+
+def current_runs(store: Store, *sweeps: str) -> list[Run]:
+    """Find the run of each cell that no other has superseded.
+
+    Parameters
+    ----------
+    store : Store
+    *sweeps : str
+        As in ``read_runs``.
+
+    Returns
+    -------
+    list of Run
+        The oldest first. Each also belongs to the sweeps of the runs that it superseded.
+    """
+    runs = store.cells()
+    sweep_tags: dict[str, dict[str, str]] = defaultdict(dict)
+    # Runs of format 1 have no tag that says which is current. There the one last used is, even if deleted.
+    latest: dict[str, Run] = {}
+    for run in sorted(runs, key=lambda run: (run.last_used, run.start_ms)):
+        for key in run.config_keys:
+            sweep_tags[key] |= {USED_BY + name: str(time) for name, time in run.sweeps.items()}
+            if not run.superseded:
+                latest[key] = run
+    current = [
+        replace(run, tags={k: v for key in run.config_keys for k, v in sweep_tags[key].items()} | run.tags)
+        for run in sorted(runs, key=lambda run: run.end_ms or run.start_ms)
+        if not run.deleted and all(latest.get(key) is run for key in run.config_keys)
+    ]
+    if not sweeps:
+        return current
+    known = {name for run in current for name in _names(run)}
     if known and (unknown := sorted(set(sweeps) - known)):
         raise InputError(f"There is no sweep '{unknown[0]}'. Choose from: {', '.join(sorted(known))}.")
-    runs = pd.DataFrame([row for _, row in reversed(rows.values())])
-    return runs.assign(**{name: pd.to_numeric(runs[name]) for name in NUMERIC_PARAMS if name in runs})
+    return [run for run in current if _names(run).intersection(sweeps)]
 
 
-def _cells(store: Store) -> Iterator[tuple[Stored, Run]]:
-    for run in store.search("tags.`fsbench.kind` = 'cell' and attributes.status != 'RUNNING'"):
-        tags = run.data.tags
-        if int(tags["fsbench.format"]) > FORMAT_VERSION:
-            raise InputError(f"{store.location} has runs from a newer fsbench. Upgrade to read them.")
-        used = {key.removeprefix(USED_BY): int(time) for key, time in tags.items() if key.startswith(USED_BY)}
-        finished = run.info.status == "FINISHED"
-        yield Stored(run.info.run_id, tags["fsbench.identity"], tags["fsbench.slot"], finished, used), run
-
-
-def _row(run: Run) -> dict[str, Any]:
-    tags = run.data.tags
-    status = "finished" if run.info.status == "FINISHED" else "timed_out" if "timed_out" in tags else "failed"
-    row = {"run_id": run.info.run_id, "status": status, **run.data.params, **run.data.metrics}
-    row |= {name: tags.get(name) for name in ("error", "machine", "fingerprint")}
-    if "fsbench.folds" in tags:
-        target, baseline = map(list, zip(*json.loads(tags["fsbench.folds"]), strict=True))
-        row |= {"fold_balanced_accuracy": target, "fold_baseline_balanced_accuracy": baseline}
-    return row
+def _names(run: Run) -> set[str]:
+    return {name for sweep in run.sweeps for name in (sweep, sweep.partition("-")[0])}

@@ -1,1 +1,2 @@
 _target_: fsbench.selectors.Entropy
+robust: true

@@ -1,4 +1,5 @@
 _target_: fsbench.selectors.RFS
+robust: true
 gamma: 0.1
 tol: 2.0e-5
 max_iter: 500

@@ -1,4 +1,5 @@
 _target_: fsbench.selectors.SBS
+robust: true
 estimator: null
 cv: 5
-scoring: accuracy
+scoring: auto

@@ -1,4 +1,5 @@
 _target_: fsbench.selectors.SFS
+robust: true
 estimator: null
 cv: 5
-scoring: accuracy
+scoring: auto

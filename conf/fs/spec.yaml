@@ -1,4 +1,5 @@
 _target_: fsbench.selectors.SPEC
+robust: true
 criterion: phi2
 graph: rbf
 gamma: null

@@ -6,34 +6,71 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from twins.awkward import awkward_tables
-from twins.relief import relieff
+from twins.relief import multisurf, relieff, rrelieff
 
-from fsbench.selectors import ReliefF
+from fsbench.selectors import MultiSURF, ReliefF
+
+METHODS = pytest.mark.parametrize(
+    ("selector", "twin", "numeric"),
+    [
+        (ReliefF, relieff, False),
+        (ReliefF, rrelieff, True),
+        (MultiSURF, multisurf, False),
+        (MultiSURF, multisurf, True),
+    ],
+)
 
 
 @given(awkward_tables(), st.sampled_from([1, 5, 1000]))
 def test_same_as_twin(table, n_neighbors):
-    scores = ReliefF(n_neighbors=n_neighbors).fit(*table).scores_
+    scores = ReliefF(n_neighbors=n_neighbors, robust=False, task="classification").fit(*table).scores_
     np.testing.assert_allclose(scores, relieff(*table, n_neighbors), atol=1e-12)
 
 
-@pytest.mark.parametrize(("n", "m", "n_classes"), [(1100, 3, 2), (330, 30, 260), (6, 220_000, 2)])
-def test_same_as_twin_on_two_threads_past_every_block_size(n, m, n_classes):
+@given(awkward_tables())
+def test_multisurf_is_the_same_as_its_twin(table):
+    scores = MultiSURF(robust=False, task="classification").fit(*table).scores_
+    np.testing.assert_allclose(scores, multisurf(*table), atol=1e-12)
+
+
+@pytest.mark.parametrize(("n", "m", "n_classes"), [(700, 3, 2), (330, 30, 260), (6, 220_000, 2)])
+@pytest.mark.parametrize(("selector", "twin"), [(ReliefF, relieff), (MultiSURF, multisurf)])
+def test_same_as_twin_on_two_threads_past_every_block_size(selector, twin, n, m, n_classes):
     X, y = np.random.default_rng(0).random((n, m)), np.arange(n) % n_classes
-    np.testing.assert_allclose(ReliefF(n_jobs=2).fit(X, y).scores_, relieff(X, y), atol=1e-12)
+    np.testing.assert_allclose(selector(robust=False, n_jobs=2).fit(X, y).scores_, twin(X, y), atol=1e-12)
 
 
 def test_neighbours_are_exact_where_an_outlier_squeezes_the_other_rows():
     X, y = np.random.default_rng(0).random((200, 4)), np.arange(200) % 3
     X[0] = 1e5
-    np.testing.assert_allclose(ReliefF().fit(X, y).scores_, relieff(X, y), atol=1e-12)
+    np.testing.assert_allclose(ReliefF(robust=False).fit(X, y).scores_, relieff(X, y), atol=1e-12)
 
 
-def test_categories_are_equal_or_not():
+@METHODS
+@pytest.mark.parametrize("n_groups", [2, 30])
+def test_same_as_twin_with_categories_missing_values_and_groups(selector, twin, numeric, n_groups):
     rng = np.random.default_rng(0)
-    X, y = np.c_[rng.integers(30, size=(120, 2)), rng.random((120, 2))], np.arange(120) % 3
-    frame = pd.DataFrame(X).astype({0: "category", 1: "category"})
-    np.testing.assert_allclose(ReliefF().fit(frame, y).scores_, relieff(X, y, categorical=[0, 1]), atol=1e-12)
+    X = np.c_[rng.random((150, 2)), rng.integers(30, size=(150, 2)), rng.random((150, 2))]
+    X[rng.random(150) < 0.2, 1] = X[rng.random(150) < 0.5, 5] = np.nan
+    y, groups = rng.random(150) if numeric else rng.integers(3, size=150), rng.integers(n_groups, size=150)
+    frame = pd.DataFrame(X).astype({2: "category", 3: "category"})
+    scores = selector(robust=False).fit(frame, y, groups).scores_
+    np.testing.assert_allclose(scores, twin(X, y, categorical=[2, 3], groups=groups), atol=1e-12)
+
+
+@METHODS
+def test_the_default_equals_the_twin_on_bin_codes_up_to_the_largest_sums(selector, twin, numeric):
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.integers(10, size=(300, 10)), np.repeat(rng.integers(2, size=(300, 1)), 120, axis=1)]
+    y = rng.random(300) if numeric else rng.integers(2, size=300)
+    options = {"n_neighbors": 200} if selector is ReliefF else {}
+    np.testing.assert_allclose(selector(**options).fit(X, y).scores_, twin(X, y, **options), atol=1e-12)
+
+
+@pytest.mark.parametrize("selector", [ReliefF, MultiSURF])
+def test_a_single_group_is_no_reason_to_have_no_neighbours(selector):
+    X, y = np.random.default_rng(0).random((40, 3)), np.arange(40) % 2
+    assert selector().fit(X, y, np.ones(40)).scores_.tolist() == selector().fit(X, y).scores_.tolist()
 
 
 @pytest.mark.parametrize("unit", [1, 1000])
@@ -44,7 +81,7 @@ def test_nine_rows_on_paper(unit):
     """
     y = np.repeat([0, 1, 2], 3)
     X = np.c_[y * unit, np.tile([0, 1, 2], 3), np.full(9, 7)]
-    assert ReliefF().fit(X, y).scores_ == pytest.approx([2 / 3, 4 / 9 - 2 / 3, 0])
+    assert ReliefF(robust=False).fit(X, y).scores_ == pytest.approx([2 / 3, 4 / 9 - 2 / 3, 0])
 
 
 def test_same_weights_as_fast_select(reference_data):
@@ -54,4 +91,4 @@ def test_same_weights_as_fast_select(reference_data):
     for name, values in weights.items():
         X = pd.read_parquet(reference_data / f"openml/{name}.parquet")
         y = X.pop("class")
-        np.testing.assert_allclose(ReliefF().fit(X, y).scores_, values, atol=1e-5)
+        np.testing.assert_allclose(ReliefF(robust=False).fit(X, y).scores_, values, atol=1e-5)

@@ -14,7 +14,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 def assert_optimal(X, y, gamma=0.1):
-    fitted = RFS(gamma=gamma).fit(X, y)
+    fitted = RFS(gamma=gamma, robust=False, task="regression" if y.dtype == float else "classification").fit(
+        X, y
+    )
     reached = twin.objective(X, y, np.c_[fitted.coef_, fitted.intercept_].T, gamma)
     assert fitted.objective_ == pytest.approx(reached)
     assert 1 - 1e-9 <= reached / twin.minimum(X, y, gamma) <= 1.001
@@ -40,17 +42,33 @@ def test_more_than_255_classes():
 def test_huge_repeated_rows_and_columns_do_not_break_the_factorisation(shape, unit):
     X, y = np.random.default_rng(0).normal(size=shape), np.arange(shape[0]) % 2
     X[:, 0] = y
-    assert RFS().fit(unit * np.tile(X, (2, 2)), np.tile(y, 2)).objective_ < 0.11
+    assert RFS(robust=False).fit(unit * np.tile(X, (2, 2)), np.tile(y, 2)).objective_ < 0.11
 
 
 def test_a_category_scores_the_norm_of_its_levels():
     rng = np.random.default_rng(0)
     levels, noise = np.arange(60) % 4, rng.normal(size=60)
-    scores = RFS().fit(pd.DataFrame({"a": pd.Categorical(levels), "b": noise}), levels % 3).scores_
-    spread = RFS().fit(np.c_[np.eye(4)[levels], noise], levels % 3).scores_
+    scores = (
+        RFS(robust=False).fit(pd.DataFrame({"a": pd.Categorical(levels), "b": noise}), levels % 3).scores_
+    )
+    spread = RFS(robust=False).fit(np.c_[np.eye(4)[levels], noise], levels % 3).scores_
     assert scores == pytest.approx([np.linalg.norm(spread[:4]), spread[4]])
 
 
 def test_stopping_early_warns():
     with pytest.warns(ConvergenceWarning, match="max_iter"):
         assert RFS(max_iter=2).fit(*load_wine(return_X_y=True)).n_iter_ == 2
+
+
+def test_a_numeric_target_is_the_one_column_of_y():
+    X = np.random.default_rng(0).normal(size=(50, 6))
+    assert_optimal(X, 3 + X[:, 2] + X[:, 4] ** 3)
+
+
+def test_rare_levels_do_not_outweigh_a_signal():
+    rng = np.random.default_rng(0)
+    y = np.arange(300) % 2
+    frame = pd.DataFrame(
+        {"rare": pd.Categorical(np.minimum(np.arange(300), 8)), "real": y + rng.normal(size=300)}
+    )
+    assert RFS(1).fit(frame, y).order_.tolist() == [1]

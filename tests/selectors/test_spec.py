@@ -16,7 +16,7 @@ CRITERIA = ["phi1", "phi2", "phi3"]
 @given(awkward_tables(max_rows=60), st.sampled_from(CRITERIA), st.sampled_from(["rbf", "class"]))
 def test_same_as_twin(table, criterion, graph):
     assume(np.ptp(table[0], axis=0).any())
-    scores = SPEC(criterion=criterion, graph=graph).fit(*table).scores_
+    scores = SPEC(criterion=criterion, graph=graph, robust=False, task="classification").fit(*table).scores_
     np.testing.assert_allclose(scores, spec(*table, criterion, graph), atol=1e-8)
 
 
@@ -24,7 +24,9 @@ def test_same_as_twin(table, criterion, graph):
 def test_same_as_twin_over_several_tiles_and_threads(criterion):
     X, y = np.random.default_rng(0).normal(5, size=(800, 4)), np.arange(800) % 260
     options = {"criterion": criterion, "gamma": 0.7, "n_clusters": 4}
-    np.testing.assert_allclose(SPEC(n_jobs=2, **options).fit(X, y).scores_, spec(X, y, **options), atol=1e-10)
+    np.testing.assert_allclose(
+        SPEC(n_jobs=2, robust=False, **options).fit(X, y).scores_, spec(X, y, **options), atol=1e-10
+    )
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
@@ -62,3 +64,19 @@ def test_a_spectrum_that_cannot_fit_is_refused():
 def test_phi3_needs_two_clusters():
     with pytest.raises(ValueError, match="n_clusters of 2 or more"):
         SPEC(criterion="phi3", n_clusters=1).fit(np.eye(4), [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_the_rbf_graph_needs_no_target_and_is_not_misled_by_units_or_a_wild_cell(criterion):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 10))
+    X[:, [2, 5, 7]] += 5 * rng.integers(2, size=(200, 1))
+    X[0, 0], X[:, 1] = 9999, 1e6 * X[:, 1]
+    assert sorted(SPEC(3, criterion=criterion).fit(X).order_) == [2, 5, 7]
+
+
+def test_the_class_graph_needs_a_target_and_cuts_a_numeric_one_into_fifths():
+    X, y = np.random.default_rng(0).normal(size=(50, 4)), np.arange(50) / 10
+    assert SPEC(graph="class").fit(X, y).scores_ == pytest.approx(spec(X, y // 1, graph="class"))
+    with pytest.raises(ValueError, match="requires y"):
+        SPEC(graph="class").fit(X)

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
+from sklearn.datasets import make_friedman1
 from twins import synergy as twin
 
 from fsbench import datasets
 from fsbench.selectors import MRMR, Synergy
+from fsbench.selectors._kernels.interactions import best_parity
 from fsbench.selectors.synergy import parity, screen
 from fsbench.selectors.synergy.model import SLOPE, TREND, WEIGHT, Learner
 from fsbench.selectors.synergy.sample import Sample, draw_rows
@@ -23,7 +25,13 @@ def random_sample(rng, n_rows, n_classes):
     """Three numbers and a category. The last class has one row."""
     y = np.r_[np.sort(np.arange(n_rows - 1) % (n_classes - 1)), n_classes - 1]
     values = np.vstack([rng.normal(size=(3, n_rows)), rng.integers(4, size=n_rows)]).astype(np.float32)
-    return Sample(values, np.arange(4) == 3, y, rng.permutation(n_rows))
+    return Sample(
+        values,
+        np.arange(4) == 3,
+        y,
+        rng.permutation(n_rows),
+        rng.integers(n_rows, size=n_rows, dtype=np.int32),
+    )
 
 
 def picks(X, y, k, **options):
@@ -42,7 +50,14 @@ def test_the_loss_and_its_gradient_match_the_twin(seed, n_rows, n_classes):
         trend = np.einsum("fkr,fkc->rc", sample.curves, trends) + model.bias
         position = model.terms[:3, SLOPE] @ sample.values[:3]
         loss = twin.vote_loss(
-            sample.values, sample.categorical, sample.y, model.terms[:, WEIGHT], position, trend, model.shape
+            sample.values,
+            sample.categorical,
+            sample.y,
+            sample.subjects,
+            model.terms[:, WEIGHT],
+            position,
+            trend,
+            model.shape,
         )
         return (loss + 0.01 * (trends**2).sum()) / n_rows
 
@@ -59,7 +74,7 @@ def test_the_parity_scan_finds_the_twins_best_subset(seed, class_sizes, size):
     rng, class_sizes = np.random.default_rng(seed), np.array(class_sizes)
     y = np.repeat(np.arange(len(class_sizes)), class_sizes)
     bits = rng.random((6, len(y))) < rng.random((6, 1))
-    statistic, subset = parity.best_parity(*parity.pack(bits, class_sizes), class_sizes, size)
+    statistic, subset = best_parity(*parity.pack(bits, class_sizes), class_sizes, size)
     best = max(twin.parity_chi_square(bits, y, each) for each in combinations(range(6), size))
     assert statistic == pytest.approx(best, abs=0.02)
     assert twin.parity_chi_square(bits, y, subset) == pytest.approx(best, abs=0.02)
@@ -70,13 +85,15 @@ def test_the_parity_scan_reaches_every_block(subset):
     bits = np.random.default_rng(0).random((60, 90)) < 0.5
     y = bits[list(subset)].sum(axis=0) % 2
     words, starts = parity.pack(bits[:, np.argsort(y)], np.bincount(y))
-    assert tuple(parity.best_parity(words, starts, np.bincount(y), 3)[1]) == subset
+    assert tuple(best_parity(words, starts, np.bincount(y), 3)[1]) == subset
 
 
 def test_one_row_of_a_rare_class_is_no_evidence_of_a_parity():
     values = np.eye(200, dtype=np.float32)[-30:]
     values[0] = values[1] + values[-1]
-    sample = Sample(values, np.zeros(30, bool), (np.arange(200) == 199).astype(int), np.arange(200))
+    sample = Sample(
+        values, np.zeros(30, bool), (np.arange(200) == 199).astype(int), np.arange(200), np.arange(200)
+    )
     assert max(parity.parity_seeds(sample, 1e6).values(), default=0) < SURE
 
 
@@ -173,9 +190,15 @@ def test_the_budget_stops_the_growth():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(20, 400)).astype(np.float32)
     y = (values[:10].sum(axis=0) > 0).astype(int)
-    sample = Sample(values[:, np.argsort(y)].copy(), np.zeros(20, bool), np.sort(y), rng.permutation(400))
-    assert len(CoreSearch(sample, budget=0).run()) < 10
-    assert sorted(CoreSearch(sample, budget=1e10).run()) == list(range(10))
+    sample = Sample(
+        values[:, np.argsort(y)].copy(),
+        np.zeros(20, bool),
+        np.sort(y),
+        rng.permutation(400),
+        np.arange(400, dtype=np.int32),
+    )
+    assert len(CoreSearch(sample, budget=0).run()[0]) < 10
+    assert sorted(CoreSearch(sample, budget=1e10).run()[0]) == list(range(10))
 
 
 @given(seeds, st.integers(2, 12), st.integers(1, 5), st.integers(2, 12), st.integers(1, 4))
@@ -185,3 +208,33 @@ def test_any_tiny_table_gets_one_full_ranking(seed, n_rows, n_columns, n_classes
     order = picks(X, y, n_columns)
     assert sorted(order) == list(range(n_columns))
     assert picks(X, y, 2) == order[:2]
+
+
+def test_a_numeric_target_with_an_interaction():
+    X, y = make_friedman1(400, 20, noise=1, random_state=0)
+    assert sorted(picks(X, y, 5)) == [0, 1, 2, 3, 4]
+
+
+def test_being_missing_can_interact():
+    X = np.random.default_rng(0).normal(size=(200, 10))
+    y = (X[:, 0] > 0) ^ (X[:, 6] > 0)
+    X[X[:, 0] > 0, 3] = np.nan
+    assert sorted(picks(X[:, 1:], y, 2)) == [2, 5]
+
+
+def test_the_search_conditions_on_kept_columns():
+    X = np.random.default_rng(0).normal(size=(200, 10))
+    y = X[:, 2] * X[:, 7] > 0
+    X[:, 0] = X[:, 7] + X[:, 0] / 2
+    assert picks(X, y, 2, keep=[0]) in ([0, 2], [0, 7])
+    assert picks(X, y, "auto", keep=[7, 5]) == [7, 5, 2]
+    assert picks(X, y, "auto", keep=[7, 2]) == [7, 2]
+
+
+def test_auto_is_the_core_or_nothing():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 10))
+    selector = Synergy("auto").fit(X, X[:, 2] * X[:, 7] > 0)
+    assert sorted(selector.order_) == [2, 7]
+    assert selector.criterion_ == pytest.approx([0, np.log(2)], abs=0.15)
+    assert picks(X, rng.integers(2, size=200), "auto") == []

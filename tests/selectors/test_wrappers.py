@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_classification
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, ShuffleSplit, StratifiedKFold
-from sklearn.naive_bayes import GaussianNB
-from sklearn.svm import SVC
+from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit, StratifiedKFold
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.svm import SVC, SVR
 from twins import wrappers as twin
 from twins.awkward import awkward_tables
 
@@ -26,7 +26,7 @@ def noisy(n_rows=90, n_columns=6, n_classes=3, seed=0):
 
 
 def scorer_of(X, y, **options):
-    selector = SFS(**options)
+    selector = SFS(robust=False, **options)
     return selector._scorer(selector._read(X, y, None))
 
 
@@ -62,21 +62,25 @@ def test_the_fast_route_scores_as_svc_does(table, estimator, scoring):
 def test_same_as_twin(options):
     X, y = noisy()
     y = np.array(["c", "b", "a"])[y]
-    assert SFS(4, n_jobs=2, **options).fit(X, y).order_.tolist() == twin.forward(X, y, 4, **options)
-    assert SBS(3, n_jobs=2, **options).fit(X, y).order_.tolist() == twin.backward(X, y, 3, **options)
+    assert SFS(4, n_jobs=2, robust=False, **options).fit(X, y).order_.tolist() == twin.forward(
+        X, y, 4, **options
+    )
+    assert SBS(3, n_jobs=2, robust=False, **options).fit(X, y).order_.tolist() == twin.backward(
+        X, y, 3, **options
+    )
 
 
 @pytest.mark.parametrize(("wrapper", "direction"), [(SFS, "forward"), (SBS, "backward")])
 def test_same_picks_as_scikit_learn(wrapper, direction):
     X, y = noisy(151, 7, 2)
     expected = SequentialFeatureSelector(SVC(), n_features_to_select=3, direction=direction).fit(X, y)
-    np.testing.assert_array_equal(wrapper(3).fit(X, y).get_support(), expected.get_support())
+    np.testing.assert_array_equal(wrapper(3, robust=False).fit(X, y).get_support(), expected.get_support())
 
 
 def test_dropping_a_huge_column_loses_no_precision():
     X, y = noisy()
     X[:, 0] *= 1e9
-    assert SBS(3, cv=2).fit(X, y).order_.tolist() == twin.backward(X, y, 3, cv=2)
+    assert SBS(3, cv=2, robust=False).fit(X, y).order_.tolist() == twin.backward(X, y, 3, cv=2)
 
 
 def test_a_category_counts_as_its_indicators():
@@ -133,7 +137,7 @@ def test_no_group_is_on_both_sides(wrapper, cv):
         shared.append(set(model.support_vectors_.round().ravel()) & set(X_test.round().ravel()))
         return 0.5
 
-    wrapper(2, cv=cv, scoring=scoring).fit(X, y, groups)
+    wrapper(2, cv=cv, scoring=scoring, robust=False).fit(X, y, groups)
     assert shared
     assert not any(shared)
 
@@ -188,3 +192,85 @@ def test_genetic_finds_a_planted_subset_that_chance_would_miss():
 def test_values_near_overflow_are_left_to_svc(unit):
     X, y = noisy()
     assert scorer_of(X * unit, y).svm.around(frozenset({0}))(1, 0) is None
+
+
+def numeric_problem():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(70, 5))
+    return X, X[:, 3] + np.abs(X[:, 1]) + rng.normal(0, 0.2, 70)
+
+
+@pytest.mark.parametrize("estimator", [SVR(), SVR(C=20, epsilon=0.5, gamma="auto"), SVR(epsilon=50)])
+def test_the_fast_route_scores_as_svr_does(estimator):
+    X, y = numeric_problem()
+    scorer = scorer_of(X, y, estimator=estimator, cv=KFold(3))
+    assert scorer.svm is not None
+    expected = twin.score(X, y, {0, 1, 3}, estimator, cv=3)
+    assert scorer.scores([frozenset({0, 1, 3})]) == pytest.approx([expected], abs=1e-9)
+
+
+def test_same_as_twin_on_a_numeric_target():
+    X, y = numeric_problem()
+    options = {"cv": KFold(3), "estimator": SVR()}
+    assert SFS(3, **options).fit(X, y).order_.tolist() == twin.forward(X, y, 3, **options)
+    assert SBS(3, **options).fit(X, y).order_.tolist() == twin.backward(X, y, 3, **options)
+
+
+@pytest.mark.parametrize("scoring", ["auto", "neg_mean_squared_log_error"])
+def test_a_numeric_target_may_be_sorted_and_in_any_unit(scoring):
+    X, y = numeric_problem()
+    assert SFS(2, scoring=scoring).fit(X[y.argsort()], 1e6 * np.sort(y + 9)).order_.tolist() == [3, 1]
+
+
+def test_a_classifier_is_refused_on_a_numeric_target():
+    with pytest.raises(ValueError, match="GaussianNB is a classifier"):
+        SFS(estimator=GaussianNB()).fit(*numeric_problem())
+
+
+def test_the_callers_estimator_gets_the_values_as_they_are():
+    X, y = noisy()
+    X, options = np.exp(X).round(), {"estimator": MultinomialNB(), "cv": 2}
+    assert SFS(2, **options).fit(X, y).order_.tolist() == twin.forward(X, y, 2, **options)
+
+
+def test_a_missing_value_counts_as_the_median_and_an_indicator():
+    X, y = noisy()
+    missing = (y == 1) ^ (np.arange(len(y)) % 5 == 0)
+    filled = np.where(missing, np.median(X[~missing, 2]), X[:, 2])
+    X[missing, 2] = np.nan
+    expected = twin.score(np.c_[X[:, :2], filled, missing], y, range(4))
+    scorer = scorer_of(X, y)
+    assert scorer.scores([frozenset({0, 1, 2})]) == pytest.approx([expected])
+    assert scorer.best_change(frozenset({0, 1}), [2]) == (2, pytest.approx(expected))
+
+
+def test_columns_that_differ_only_in_what_is_missing_are_no_copies():
+    y = np.arange(40) % 2
+    assert SBS(1).fit(np.where(np.c_[np.arange(40) < 20, y], np.nan, 1.0), y).order_.tolist() == [1]
+
+
+def product_of_two():
+    X = np.random.default_rng(0).normal(size=(120, 6))
+    X[:, [1, 4]] += np.sign(X[:, [1, 4]])
+    return X, X[:, 1] * X[:, 4] > 0
+
+
+@every_wrapper
+def test_the_search_conditions_on_kept_columns(wrapper):
+    X, y = product_of_two()
+    X[:, 0] = X[:, 4]
+    assert wrapper(2, keep=[4]).fit(X, y).order_.tolist() == [4, 1]
+    assert wrapper(1, keep=[5]).fit(X, y).order_.tolist() == [5]
+
+
+@pytest.mark.parametrize("wrapper", [SFS, SBS])
+def test_auto_stops_when_the_score_does(wrapper):
+    X, y = product_of_two()
+    assert wrapper("auto", keep=[4]).fit(X, y).order_.tolist() == [4, 1]
+    assert wrapper("auto").fit(np.arange(40)[:, None] // 2 % 2, np.arange(40) % 2).order_.tolist() == []
+
+
+def test_forward_search_reports_the_score_after_each_pick():
+    X, y = noisy()
+    selector = SFS(2, robust=False).fit(X, y)
+    assert selector.criterion_ == pytest.approx([twin.score(X, y, selector.order_[:size]) for size in (1, 2)])

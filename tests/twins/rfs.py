@@ -3,15 +3,19 @@
 import numpy as np
 
 
+def targets(y):
+    return y[:, None] if y.dtype == float else (y[:, None] == np.unique(y)).astype(float)
+
+
 def objective(X, y, W, gamma):
-    residuals = np.c_[X, np.ones(len(X))] @ W - (y[:, None] == np.unique(y))
+    residuals = np.c_[X, np.ones(len(X))] @ W - targets(y)
     return np.linalg.norm(residuals, axis=1).sum() + gamma * np.linalg.norm(W, axis=1).sum()
 
 
 def minimum(X, y, gamma, gap=3e-4):
     """Return a lower bound on the objective that is within ``gap`` of a value that some W reaches."""
     design = np.c_[X, np.ones(len(X))].astype(float)
-    Y = (y[:, None] == np.unique(y)).astype(float)
+    Y = targets(y)
     # The objective is the sum of the row norms of A W - B.
     A = np.r_[design, gamma * np.eye(design.shape[1])]
     B = np.r_[Y, np.zeros((design.shape[1], Y.shape[1]))]

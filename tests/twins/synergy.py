@@ -4,13 +4,14 @@ import numpy as np
 from scipy.stats import chi2_contingency
 
 
-def vote_loss(values, categorical, y, weights, position, trend, shape):
+def vote_loss(values, categorical, y, subjects, weights, position, trend, shape):
     floor, sharpness, doubt = np.exp(shape[0]), np.exp(shape[1]), 1 / (1 + np.exp(-shape[2]))
     sizes, loss = np.bincount(y), 0.0
     for i, own in enumerate(y):
         differences = np.where(categorical, values[:, i] != values.T, values[:, i] - values.T)
         squared = ((differences * weights) ** 2).sum(axis=1) + (position - position[i]) ** 2
-        votes, voters = np.delete((1 + squared) ** -4, i), np.delete(y, i)
+        strangers = subjects != subjects[i]
+        votes, voters = (1 + squared[strangers]) ** -4, y[strangers]
         means = np.array([votes[voters == c].mean() if c in voters else 0 for c in range(len(sizes))])
         odds = sizes * (means + floor) ** sharpness * np.exp(trend[i])
         loss -= np.log((1 - doubt) * odds[own] / odds.sum() + doubt * sizes[own] / len(y))

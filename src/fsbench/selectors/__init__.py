@@ -4,7 +4,7 @@ from .baselines import Entropy, RandomSubset
 from .cfs import CFS
 from .criteria import CMIM, JMI, MRMR, MutualInfo, SymmetricalUncertainty
 from .gini import Gini
-from .relief import ReliefF
+from .relief import MultiSURF, ReliefF
 from .rfs import RFS
 from .spec import SPEC
 from .synergy import Synergy
@@ -22,6 +22,7 @@ __all__ = [
     "Entropy",
     "Genetic",
     "Gini",
+    "MultiSURF",
     "MutualInfo",
     "RandomSubset",
     "ReliefF",

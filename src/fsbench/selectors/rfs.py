@@ -2,6 +2,7 @@
 
 import warnings
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -9,9 +10,10 @@ from scipy.linalg.blas import dgemm, dsyrk
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
-from ._kernels.blas import blas_threads
-from ._kernels.native import require_memory
-from .base import Ranker
+from ._kernels.moments import standardise
+from ._kernels.native import blas_threads, require_memory
+from .base import Ranker, Size
+from .robust import tame
 from .table import Table
 
 # Plain reweighting creeps towards the optimum. Longer steps with momentum, taken on the logarithm of
@@ -25,26 +27,41 @@ WINDOW = 3  # iterations over which progress is measured
 class RFS(Ranker):
     """Rank columns by the norm of their row of W in a sparse regression that is robust to outlying rows.
 
-    W minimises ``‖XW - Y‖₂,₁ + gamma ‖W‖₂,₁``, where Y is one-hot, X gains a column of ones and ‖·‖₂,₁
-    sums the norms of rows. The result depends on the columns' units, so scale them first.
-    Each of some tens of reweighted least-squares steps takes O(n m min(n, m)) time and O(n m) memory.
+    W minimises ``‖XW - Y‖₂,₁ + gamma ‖W‖₂,₁``, where Y is one-hot or the numeric target, X gains a column of
+    ones and ‖·‖₂,₁ sums the norms of rows. Each of some tens of reweighted least-squares steps takes
+    O(n m min(n, m)) time and O(n m) memory.
 
     Parameters
     ----------
-    n_features_to_select : int, default=10
+    n_features_to_select : int or float, default=10
+        A count, or a share of the columns.
     gamma : float, default=0.1
         Weight of the penalty. Larger values drive more rows of W to zero.
     tol : float, default=2e-5
         Stop once three steps together lower the objective by less than this share.
     max_iter : int, default=500
+    robust : bool, default=True
+        Tame wild cells, heavy tails and categories of many levels first, and standardise every column and
+        indicator. False gives the published definition, which depends on the columns' units.
+    keep, task
+        As for `Selector`.
     n_jobs : int, default=None
         Threads; -1 uses every core. By default BLAS uses as many as it is set to.
 
     Attributes
     ----------
-    coef_, intercept_ : W transposed, with a row per class. A category has a column per level.
-    objective_ : The minimum reached.
-    n_iter_ : The steps taken.
+    order_ : ndarray of int
+        The selected columns, best first.
+    scores_ : ndarray of shape (n_features_in_,)
+        The norm of each column's rows of W.
+    coef_ : ndarray of shape (n_classes or 1, n_terms)
+        W transposed, for the columns as ``robust`` leaves them. A category has a term per level, and a
+        column with missing values a second one for being missing.
+    intercept_ : ndarray of shape (n_classes or 1,)
+    objective_ : float
+        The minimum reached.
+    n_iter_ : int
+        The steps taken.
 
     References
     ----------
@@ -54,7 +71,7 @@ class RFS(Ranker):
     --------
     >>> from sklearn.datasets import load_iris
     >>> RFS(2).fit(*load_iris(return_X_y=True)).order_.tolist()
-    [3, 1]
+    [3, 2]
     """
 
     _parameter_constraints = Ranker._parameter_constraints | {
@@ -66,27 +83,35 @@ class RFS(Ranker):
 
     def __init__(
         self,
-        n_features_to_select: int = 10,
+        n_features_to_select: Size = 10,
         *,
         gamma: float = 0.1,
         tol: float = 2e-5,
         max_iter: int = 500,
+        robust: bool = True,
+        keep: Any = None,
+        task: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(n_features_to_select)
+        super().__init__(n_features_to_select, keep=keep, task=task)
         self.gamma = gamma
         self.tol = tol
         self.max_iter = max_iter
+        self.robust = robust
         self.n_jobs = n_jobs
 
     def _score(self, table: Table) -> np.ndarray:
+        table = tame(table) if self.robust else table
         X, owners = table.one_hot()
+        if self.robust and X is not table.X:
+            X = standardise(X)[0]  # or a rare level would get a large weight for fitting its few rows
         n, m = X.shape
         require_memory(8 * (2 * n * m + 2 * min(n, m) ** 2 + 4 * (n + m) * table.n_classes), "RFS")
         design = np.ones((n, m + 1))
         design[:, :m] = X
+        Y = table.y[:, None] if table.regression else table.y[:, None] == np.arange(table.n_classes)
         with blas_threads(self.n_jobs):
-            W = self._minimise(design, (table.y[:, None] == np.arange(table.n_classes)).astype(np.float64))
+            W = self._minimise(design, Y.astype(np.float64))
         self.coef_, self.intercept_ = W[:m].T, W[m]
         return np.sqrt(np.bincount(owners, _row_norms(W[:m]) ** 2)) * table.varying
 
@@ -117,7 +142,7 @@ class RFS(Ranker):
                 step = np.maximum(step, np.log(floor / guess))
                 guess = guess * np.exp(step)
         warnings.warn(
-            f"RFS did not converge in {self.max_iter} steps. Raise max_iter or scale the columns.",
+            f"RFS did not converge in {self.max_iter} steps. Raise max_iter, or scale the columns.",
             ConvergenceWarning,
             stacklevel=2,
         )

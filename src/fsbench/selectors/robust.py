@@ -109,8 +109,7 @@ def tame_categories(table: Table) -> Table:
 
 def _folds(table: Table) -> np.ndarray:
     """Return each row's fold. A subject's rows share one."""
-    subjects = np.arange(len(table.y)) if table.groups is None else table.groups
-    return np.random.default_rng(0).permutation(subjects.max() + 1)[subjects] % N_FOLDS
+    return np.random.default_rng(0).permutation(table.subjects.max() + 1)[table.subjects] % N_FOLDS
 
 
 def _lifts_out_of_fold(levels: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> np.ndarray:

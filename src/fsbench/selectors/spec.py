@@ -1,15 +1,17 @@
 """Spectral feature selection."""
 
+from dataclasses import replace
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from ._kernels.blas import blas_threads
-from ._kernels.native import map_blocks, require_memory
+from ._kernels.native import blas_threads, map_blocks, require_memory
 from ._kernels.rbf import products_to_similarities
-from .base import Ranker
+from .base import Ranker, Size
+from .robust import tame
 from .table import Table
 
 TILE = 384  # rows and columns of the piece of the graph that is held at a time
@@ -24,22 +26,36 @@ class SPEC(Ranker):
         φ2 = φ1 of f less its D-weighted mean
         φ3 = sum of (2 - λ) cos²(√D f, ξ) over the normalised Laplacian's first non-trivial eigenpairs (λ, ξ)
 
-    ``scores_`` holds 1 - φ1, 1 - φ2 or φ3, so that larger is better. The RBF graph ignores the classes
-    and depends on the columns' units. On it φ1 and φ2 take O(n² m) time and O(n m) memory, and φ3 takes
-    O(n³) time and O(n²) memory. The class graph takes O(n m) time.
+    The RBF graph needs no target. On it φ1 and φ2 take O(n² m) time and O(n m) memory, and φ3 takes O(n³)
+    time and O(n²) memory. The class graph takes O(n m) time.
 
     Parameters
     ----------
-    n_features_to_select : int, default=10
+    n_features_to_select : int or float, default=10
+        A count, or a share of the columns.
     criterion : {"phi1", "phi2", "phi3"}, default="phi2"
     graph : {"rbf", "class"}, default="rbf"
-        S is exp(-gamma * squared distance), or 1 / class size between rows of one class.
+        S is exp(-gamma * squared distance), or 1 / class size between rows of one class. A numeric
+        target is cut into five classes of equal size.
     gamma : float, default=None
         By default 1 / the mean squared distance between rows.
     n_clusters : int, default=None
-        φ3 on the RBF graph uses ``n_clusters - 1`` eigenpairs. By default the number of classes.
+        φ3 on the RBF graph uses ``n_clusters - 1`` eigenpairs. By default the number of classes, or 2
+        without any.
+    robust : bool, default=True
+        Standardise the columns and tame wild cells and heavy tails first. False gives the published
+        definition, which depends on the columns' units.
+    keep, task
+        As for `Selector`.
     n_jobs : int, default=None
         Threads; -1 uses every core. By default BLAS uses as many as it is set to.
+
+    Attributes
+    ----------
+    order_ : ndarray of int
+        The selected columns, best first.
+    scores_ : ndarray of shape (n_features_in_,)
+        1 - φ1, 1 - φ2 or φ3, so that larger is better.
 
     References
     ----------
@@ -48,7 +64,7 @@ class SPEC(Ranker):
     Examples
     --------
     >>> from sklearn.datasets import load_iris
-    >>> SPEC(2).fit(*load_iris(return_X_y=True)).order_.tolist()
+    >>> SPEC(2).fit(load_iris().data).order_.tolist()
     [2, 3]
     """
 
@@ -62,29 +78,41 @@ class SPEC(Ranker):
 
     def __init__(
         self,
-        n_features_to_select: int = 10,
+        n_features_to_select: Size = 10,
         *,
         criterion: str = "phi2",
         graph: str = "rbf",
         gamma: float | None = None,
         n_clusters: int | None = None,
+        robust: bool = True,
+        keep: Any = None,
+        task: str = "auto",
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(n_features_to_select)
+        super().__init__(n_features_to_select, keep=keep, task=task)
         self.criterion = criterion
         self.graph = graph
         self.gamma = gamma
         self.n_clusters = n_clusters
+        self.robust = robust
         self.n_jobs = n_jobs
+
+    @property
+    def needs_target(self) -> bool:  # type: ignore[override]
+        """Only the class graph does."""
+        return self.graph == "class"
 
     def _score(self, table: Table) -> np.ndarray:
         if not table.varying.any():
             return np.zeros(table.X.shape[1])
+        n_clusters = self.n_clusters or (2 if table.labels is None else table.n_classes)
+        table = table if self.needs_target else replace(table, y=None)
+        table = tame(table) if self.robust else table
         X, owners = table.one_hot()
         require_memory(8 * X.size, "SPEC")
         mean = X.mean(axis=0, dtype=np.float64)
         centred = np.subtract(X, mean, order="C")
-        degrees, agreement = self._graph_sums(centred, table)
+        degrees, agreement = self._graph_sums(centred, table, n_clusters)
 
         # Split f'Df and f'Sf into the parts along the trivial eigenvector and across it.
         volume = degrees.sum()
@@ -100,20 +128,20 @@ class SPEC(Ranker):
         agreement, spread = np.bincount(owners, agreement), np.bincount(owners, spread)
         return np.divide(agreement, spread, out=np.zeros(len(spread)), where=table.varying & (spread > 0))
 
-    def _graph_sums(self, X: np.ndarray, table: Table) -> tuple[np.ndarray, np.ndarray]:
+    def _graph_sums(self, X: np.ndarray, table: Table, n_clusters: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the degrees, and for each centred column f'Sf or the numerator of φ3."""
         if self.graph == "class":
             sums = np.zeros((table.n_classes, X.shape[1]))
-            np.add.at(sums, table.y, X)
-            between = (1 / np.bincount(table.y)) @ sums**2
+            np.add.at(sums, table.classes, X)
+            between = (1 / np.bincount(table.classes)) @ sums**2
             # The class indicators span the eigenvectors with λ = 0.
             return np.ones(len(X)), 2 * between if self.criterion == "phi3" else between
         graph = _RbfGraph(X, self.gamma)
         if self.criterion == "phi3":
-            if self.n_clusters == 1:
+            if n_clusters == 1:
                 raise ValueError("criterion='phi3' needs n_clusters of 2 or more, and got 1.")
             with blas_threads(self.n_jobs):
-                return graph.spectral_sums(min(self.n_clusters or table.n_classes, len(X)))
+                return graph.spectral_sums(min(n_clusters, len(X)))
         return graph.sums(self.n_jobs)
 
 

@@ -75,6 +75,11 @@ class Table:
         return int(self.classes.max()) + 1
 
     @cached_property
+    def subjects(self) -> np.ndarray:
+        """The groups. If there are none or only one, each row is a subject of its own."""
+        return self.groups if self.groups is not None and self.groups.any() else np.arange(self.X.shape[0])
+
+    @cached_property
     def varying(self) -> np.ndarray:
         """Which columns are not constant. One value and some missing ones vary, though low equals high."""
         varying = self.high > self.low

@@ -1,185 +1,378 @@
-"""Exact nearest neighbours by Manhattan distance, found through a 16-bit sketch of the data.
+"""Neighbours by Manhattan distance, and the differences to them: the core of the Relief family.
 
-The sketch gives every distance to within a known error. Only rows that it cannot tell apart are measured.
+Numbers are whole steps on a grid, so distances are exact. The same code serves a coarse grid of 16 bits and
+a fine one of 64. A batch of rows, one to a vector lane, meets every other row in turn.
+
+Kernels that call each other must all stay in this file: numba's disk cache watches only a kernel's own file.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-from ..base import TIE
-from ..table import Table
 from .native import kernel
 
-STEPS = 2520  # 1..10 divide it, so bin codes lose nothing to rounding
-GROUP = 8  # columns that are read in one pass
-SPAN = 3 * GROUP  # columns whose steps add up within 16 bits
-TILE = 512  # rows whose part of the sketch stays in the fastest cache
-BATCH = 24  # rows that share one pass over the sketch
-LANES = 64  # rows are padded to a multiple of this, so that no loop has a scalar remainder
+LINE = 64  # bytes in a cache line
+LANES = 32  # rows in a batch
+TOGETHER = 4  # other rows that share one pass over the batch
+CHUNK = 32  # other rows whose distances stay in the fastest cache
+BLOCK = 256  # other rows whose values stay in the second cache
+HIT, MISS = 1, 2
+FAR = 2**63 - 1  # the distance to a row of the same group
 
 
 class Space(NamedTuple):
-    scaled: np.ndarray  # rows of numbers within 0..1, and of category codes
-    sketch: np.ndarray  # columns of numbers in whole steps, which are 0 for categories
-    codes: np.ndarray  # columns of category codes
-    totals: np.ndarray  # each row's sum in the sketch
-    error: float  # the most steps by which the sketch can miss a distance
-    steps: int
+    """The rows among which neighbours are sought, in arrays from `padded`.
 
-
-def make_space(table: Table, rows: np.ndarray) -> Space:
-    """Scale the given rows by each column's range, and sketch them."""
-    steps = min(STEPS, 2**29 // table.X.shape[1])  # distances must fit in 32 bits
-    low = table.low.astype(np.float64)
-    scaled = table.X[rows].astype(np.float64, order="C", copy=False)
-    # Categories stay whole numbers, so that capping a difference at 1 gives their overlap distance.
-    span = np.where(table.varying & ~table.categorical, table.high - low, 1.0)
-    sketch, totals, error = _scale_and_sketch(scaled, low, span, steps * ~table.categorical)
-    codes = np.ascontiguousarray(scaled[:, table.categorical].T, dtype=np.int32)
-    return Space(scaled, sketch, codes, totals, error, steps)
-
-
-@kernel(fastmath={"reassoc", "nsz"})
-def _scale_and_sketch(
-    X: np.ndarray, low: np.ndarray, span: np.ndarray, steps: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    n, m = X.shape
-    sketch = np.zeros((-(-m // GROUP) * GROUP, -(-n // LANES) * LANES), np.uint16)
-    totals, worst, rounded = np.zeros(n, np.int32), 0.0, np.empty(m)
-    for i in range(n):
-        total = error = 0.0
-        for j in range(m):
-            X[i, j] = (X[i, j] - low[j]) / span[j]
-            rounded[j] = np.rint(X[i, j] * steps[j])
-            total += rounded[j]
-            error += abs(X[i, j] * steps[j] - rounded[j])
-        for j in range(m):
-            sketch[j, i] = np.int32(rounded[j])
-        totals[i], worst = total, max(worst, error)
-    return sketch, totals, 2 * worst
-
-
-@kernel
-def rough_distances(space: Space, first: int, out: np.ndarray) -> None:
-    """Write to each row of ``out`` the distances, in steps, from row first, first + 1, ... to every row."""
-    sketch, codes, totals = space.sketch, space.codes, space.totals
-    out[:] = 0
-    partial = np.zeros(TILE, np.uint16)
-    # |a - b| = a + b - 2 min(a, b), and the minimum is a single vector instruction.
-    for start in range(0, sketch.shape[1], TILE):
-        width = min(TILE, sketch.shape[1] - start)
-        for span in range(0, len(sketch), SPAN):
-            for i in range(len(out)):
-                for group in range(span, min(span + SPAN, len(sketch)), GROUP):
-                    _add_minima(sketch, group, first + i, start, width, partial)
-                for t in range(width):
-                    out[i, np.uintp(start + t)] += partial[t]
-                partial[:width] = 0
-    for i in range(len(out)):
-        own_total = totals[first + i]
-        for t in range(len(totals)):
-            out[i, t] = own_total + totals[t] - 2 * out[i, t]
-        for j in range(len(codes)):
-            code = codes[j, first + i]
-            for t in range(len(totals)):
-                out[i, t] += space.steps * (codes[j, t] != code)
-
-
-@kernel(_nrt=False)
-def _add_minima(sketch: np.ndarray, group: int, row: int, start: int, width: int, out: np.ndarray) -> None:
-    own = sketch[group : group + GROUP, row]
-    values = own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7]  # a tuple stays in registers
-    for t in range(width):
-        total = out[t]
-        for j in range(GROUP):
-            total += min(values[j], sketch[np.uintp(group + j), np.uintp(start + t)])
-        out[t] = total
-
-
-@kernel(_nrt=False)
-def nearest(
-    space: Space,
-    i: int,
-    rough: np.ndarray,
-    start: int,
-    stop: int,
-    rows: np.ndarray,
-    best: np.ndarray,
-    near: np.ndarray,
-) -> int:
-    """Fill ``rows`` with those of start..stop nearest to row i, earlier ones first, and return their number.
-
-    ``best``, as long as ``rows``, and ``near``, as long as the data, are room to work in.
+    Attributes
+    ----------
+    numbers : ndarray of uint16 or uint64
+        Values from 0 to ``steps``.
+    codes : ndarray of uint32
+        Categories. Unequal levels are ``steps`` apart.
+    totals : ndarray of int64
+        Each row's sum of numbers.
+    groups : ndarray of int64
+        Rows of one group are never neighbours. Without groups, each row has its own.
+    n_rows : int
+        Rows before padding.
+    steps : int
+        An even number.
+    span : int
+        How many numbers can be added up within their own type.
     """
-    doubt, tie = 2 * space.error, TIE * space.steps
-    best[:] = 2**31
-    limit, n_near = 2**31, 0
-    for block in range(start, stop, LANES):
-        if block + LANES <= stop and not _any_below(rough, block, limit):
-            continue
-        for row in range(block, min(block + LANES, stop)):
-            if rough[np.uintp(row)] < limit and row != i:
-                near[n_near] = row
-                n_near += 1
-                _insert(rows, best, row, rough[row])
-                limit = int(np.ceil(best[-1] + doubt - tie))
-    found = 0
-    for index in range(n_near):
-        near[found] = near[index]
-        found += rough[near[index]] <= best[-1] + doubt + tie
-    if found > len(rows) and doubt > tie:
-        best[:] = np.inf
-        for index in range(found):
-            _insert(rows, best, near[index], _distance(space.scaled, i, near[index]))
-    return min(found, len(rows))
+
+    numbers: np.ndarray
+    codes: np.ndarray
+    totals: np.ndarray
+    groups: np.ndarray
+    n_rows: int
+    steps: int
+    span: int
 
 
-@kernel(_nrt=False)
-def _any_below(values: np.ndarray, start: int, limit: int) -> bool:
-    lowest = values[start]
-    for t in range(LANES):
-        lowest = min(lowest, values[np.uintp(start + t)])
-    return lowest < limit
+def padded(n_rows: int, n_columns: int, dtype: type) -> np.ndarray:
+    """Make room for numbers or codes, such that no loop over them has a scalar remainder.
 
+    Parameters
+    ----------
+    n_rows, n_columns : int
+    dtype : type
 
-@kernel(_nrt=False)
-def _insert(rows: np.ndarray, distances: np.ndarray, row: int, distance: float) -> None:
-    """Put a row into a sorted list of fixed length, behind those that are as near."""
-    place = len(rows) - 1
-    if distance < distances[place] - TIE:
-        while place and distance < distances[place - 1] - TIE:
-            rows[place], distances[place] = rows[place - 1], distances[place - 1]
-            place -= 1
-        rows[place], distances[place] = row, distance
-
-
-@kernel(fastmath=True)
-def _distance(scaled: np.ndarray, a: int, b: int) -> float:
-    total = 0.0
-    for j in range(scaled.shape[1]):
-        total += min(abs(scaled[a, j] - scaled[b, j]), 1.0)
-    return total
+    Returns
+    -------
+    ndarray
+        Zeros, in whole batches of rows and whole cache lines of columns.
+    """
+    per_line = LINE // np.dtype(dtype).itemsize
+    shape = n_rows + -n_rows % LANES, n_columns + -n_columns % per_line
+    memory = np.zeros(shape[0] * shape[1] + per_line, dtype)
+    start = -memory.ctypes.data % LINE // memory.itemsize
+    return memory[start : start + shape[0] * shape[1]].reshape(shape)
 
 
 @kernel
-def relieff_updates(space: Space, edges: np.ndarray, n_neighbors: int, start: int, stop: int) -> np.ndarray:
-    """Sum the weight updates of rows start..stop. Class c holds rows edges[c]..edges[c + 1]."""
-    scaled = space.scaled
-    n, m = scaled.shape
-    weights = np.zeros(m)
-    rough = np.empty((BATCH, space.sketch.shape[1]), np.int32)
-    rows, best, near = np.empty(n_neighbors, np.intp), np.empty(n_neighbors), np.empty(n, np.intp)
-    for i in range(start, stop):
-        slot = (i - start) % BATCH
-        if slot == 0:
-            rough_distances(space, i, rough[: stop - i])
-        own = np.searchsorted(edges, i, side="right") - 1
-        n_misses = n - (edges[own + 1] - edges[own])
+def round_to_grid(
+    X: np.ndarray, rows: np.ndarray, low: np.ndarray, width: np.ndarray, steps: int, out: np.ndarray
+) -> np.ndarray:
+    """Write ``(X[rows] - low) / width * steps``, rounded, to ``out``.
+
+    Parameters
+    ----------
+    X, rows, low, width, steps, out
+
+    Returns
+    -------
+    ndarray of int64
+        The sums of the rows of ``out``.
+    """
+    totals = np.zeros(len(out), np.int64)
+    for i, row in enumerate(rows):
+        total = 0
+        for j in range(X.shape[1]):
+            step = np.int64((X[row, j] - low[j]) / width[j] * steps + 0.5)
+            out[i, j] = step
+            total += step
+        totals[i] = total
+    return totals
+
+
+def _summing(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    """Return a function that adds ``combine(a, b)`` over the columns in words start..stop to ``out[at:]``.
+
+    It pairs the rows of a batch with TOGETHER rows of ``values``, from ``first`` on. Written as LLVM vectors,
+    which suit any processor, because numba would not keep the sums in registers.
+    """
+
+    @intrinsic
+    def add_sums(
+        _: Any, batch: Any, values: Any, first: Any, start: Any, stop: Any, out: Any, at: Any
+    ) -> Any:
+        bits = values.dtype.bitwidth
+        word = ir.IntType(64)
+        words, items = ir.VectorType(word, LANES), ir.VectorType(ir.IntType(bits), LANES * 64 // bits)
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            def pointer(argument: int, row: Any, to: Any) -> Any:
+                kind = signature.args[argument]
+                array = context.make_array(kind)(context, builder, arguments[argument])
+                item = cgutils.get_item_pointer(context, builder, kind, array, [row, word(0)])
+                return builder.bitcast(item, to.as_pointer())
+
+            rows = [pointer(1, builder.add(arguments[2], word(r)), word) for r in range(TOGETHER)]
+            sums = [cgutils.alloca_once_value(builder, items(None)) for _ in rows]
+            with cgutils.for_range_slice(builder, arguments[3], arguments[4], word(1)) as (w, _):
+                own = builder.load(pointer(0, w, items), align=8)
+                for row, total in zip(rows, sums, strict=True):
+                    other = builder.load(builder.gep(row, [w], source_etype=word), typ=word)
+                    other = builder.insert_element(words(None), other, word(0))
+                    other = builder.shuffle_vector(other, other, ir.VectorType(ir.IntType(32), LANES)(None))
+                    term = combine(builder, own, builder.bitcast(other, items))
+                    builder.store(builder.add(builder.load(total), term), total)
+            for r, total in enumerate(sums):
+                packed = builder.bitcast(builder.load(total), words)
+                target = pointer(5, builder.add(arguments[6], word(r)), words)
+                result = builder.load(target, align=8)
+                for shift in range(0, 64, bits):
+                    item = builder.lshr(packed, words([shift] * LANES))
+                    result = builder.add(result, builder.and_(item, words([2**bits - 1] * LANES)))
+                builder.store(result, target, align=8)
+
+        return types.void(batch, values, types.intp, types.intp, types.intp, out, types.intp), generate
+
+    return add_sums
+
+
+_add_minima = _summing(lambda builder, a, b: builder.select(builder.icmp_unsigned("<", a, b), a, b))
+_add_mismatches = _summing(lambda builder, a, b: builder.zext(builder.icmp_unsigned("!=", a, b), a.type))
+
+
+@kernel
+def _cache_aligned(n_rows: int) -> np.ndarray:
+    memory = np.empty(n_rows * LANES + 8, np.int64)
+    start = -np.int64(memory.ctypes.data) % LINE // 8
+    return memory[start : start + n_rows * LANES].reshape(n_rows, LANES)
+
+
+@kernel
+def _batch(values: np.ndarray, first: int) -> np.ndarray:
+    """Return the words × lanes of the rows from ``first`` on."""
+    words = values.reshape(-1).view(np.int64).reshape(len(values), values.shape[1] * values.itemsize // 8)
+    batch = _cache_aligned(words.shape[1])
+    for w in range(len(batch)):
+        for lane in range(LANES):
+            batch[w, lane] = words[np.uintp(first + lane), w]
+    return batch
+
+
+@kernel(_nrt=False)
+def _measure(
+    space: Space, first: int, numbers: np.ndarray, codes: np.ndarray, start: int, out: np.ndarray
+) -> None:
+    """Write to ``out[t]`` the distances from row start + t to the batch that begins with row ``first``."""
+    for t in range(len(out)):
+        for lane in range(LANES):
+            out[t, lane] = 0
+    if len(codes):
+        for t in range(0, len(out), TOGETHER):
+            _add_mismatches(codes, space.codes, start + t, 0, len(codes), out, t)
+        for t in range(len(out)):
+            for lane in range(LANES):
+                out[t, lane] *= -(space.steps // 2)
+    # |a - b| = a + b - 2 min(a, b), and the minimum is a single vector instruction.
+    for w in range(0, len(numbers), space.span):
+        for t in range(0, len(out), TOGETHER):
+            _add_minima(numbers, space.numbers, start + t, w, min(w + space.span, len(numbers)), out, t)
+    totals, groups = space.totals[first:], space.groups[first:]
+    for t in range(len(out)):
+        total, group = space.totals[start + t], space.groups[start + t]
+        for lane in range(LANES):
+            out[t, lane] = FAR if groups[lane] == group else totals[lane] + total - 2 * out[t, lane]
+
+
+@kernel
+def nearest(space: Space, edges: np.ndarray, n_neighbors: int, start: int, stop: int) -> np.ndarray:
+    """Find the nearest rows in each class for rows start..stop. Of equally near rows the earlier counts.
+
+    Parameters
+    ----------
+    space : Space
+    edges : ndarray
+        Class c holds the rows ``edges[c]:edges[c + 1]``.
+    n_neighbors : int
+    start, stop : int
+        ``start`` is a multiple of LANES.
+
+    Returns
+    -------
+    ndarray of shape (stop - start, classes, n_neighbors)
+        Nearest first, and -1 where the class has no more.
+    """
+    # A distance and its row share one number, so a few minima and maxima keep every lane's list sorted.
+    row_bits = int(np.log2(space.n_rows)) + 1
+    longest = space.steps * (space.numbers.shape[1] + space.codes.shape[1])
+    dropped = max(int(np.log2(longest)) + row_bits - 61, int(np.log2(space.steps)) - 33, 0)
+    half = (1 << dropped) >> 1  # distances are compared to about ten digits, beyond which they tie
+
+    found = np.empty((stop - start, len(edges) - 1, n_neighbors), np.intp)
+    distances, best = _cache_aligned(CHUNK), _cache_aligned(n_neighbors)
+    keys, to_beat = np.empty(LANES, np.int64), np.empty(LANES, np.int64)
+    for first in range(start, stop, LANES):
+        numbers, codes = _batch(space.numbers, first), _batch(space.codes, first)
         for c in range(len(edges) - 1):
-            found = nearest(space, i, rough[slot], edges[c], edges[c + 1], rows, best, near)
-            share = (-1.0 if c == own else (edges[c + 1] - edges[c]) / n_misses) / max(found, 1)
-            for row in rows[:found]:
-                for j in range(m):
-                    weights[j] += share * min(abs(scaled[i, j] - scaled[row, j]), 1.0)
-    return weights
+            best[:] = to_beat[:] = FAR
+            for row in range(edges[c], edges[c + 1]):
+                t = np.uintp(row % CHUNK)
+                if t == 0:
+                    _measure(space, first, numbers, codes, row, distances)
+                n_nearer = 0
+                for lane in range(LANES):
+                    n_nearer += distances[t, lane] < to_beat[lane]
+                if not n_nearer:
+                    continue
+                for lane in range(LANES):
+                    distance = distances[t, lane]
+                    keys[lane] = FAR if distance == FAR else (distance + half) >> dropped << row_bits | row
+                for place in range(n_neighbors):
+                    for lane in range(LANES):
+                        held, key = best[place, lane], keys[lane]
+                        best[place, lane], keys[lane] = min(held, key), max(held, key)
+                for lane in range(LANES):
+                    last = best[np.uintp(n_neighbors - 1), lane]
+                    to_beat[lane] = FAR if last == FAR else last >> row_bits << dropped
+            for lane in range(min(LANES, stop - first)):
+                for place in range(n_neighbors):
+                    key = best[place, lane]
+                    found[first - start + lane, c, place] = -1 if key == FAR else key & ((1 << row_bits) - 1)
+    return found
+
+
+@kernel(_nrt=False, fastmath={"contract"})
+def _add_differences(
+    space: Space, row: int, others: np.ndarray, share: float, partial: np.ndarray, out: np.ndarray
+) -> None:
+    """Add to ``out`` the differences from a row to others, times a share. ``partial`` is a row of zeros."""
+    numbers, codes, own = space.numbers, space.codes, np.uintp(row)
+    for start in range(0, len(others), space.span):
+        stop = min(start + space.span, len(others))
+        for t in range(start, stop - 3, 4):  # four at a time, to pass over the sums less often
+            rows = (
+                np.uintp(others[t]),
+                np.uintp(others[t + 1]),
+                np.uintp(others[t + 2]),
+                np.uintp(others[t + 3]),
+            )
+            for j in range(len(partial)):
+                total = partial[j]
+                for other in rows:
+                    total += _difference(numbers[own, j], numbers[other, j])
+                partial[j] = total
+        for other in others[stop - (stop - start) % 4 : stop]:
+            for j in range(len(partial)):
+                partial[j] += _difference(numbers[own, j], numbers[np.uintp(other), j])
+        for j in range(len(partial)):
+            out[j] += share * partial[j]
+            partial[j] = 0
+    for other in others[: len(others) if codes.size else 0]:
+        for j in range(codes.shape[1]):
+            unequal = codes[own, j] != codes[np.uintp(other), j]
+            out[np.uintp(len(partial) + j)] += share * space.steps if unequal else 0.0
+
+
+@kernel(inline="always")
+def _difference(a: int, b: int) -> int:
+    return max(a, b) - min(a, b)
+
+
+@kernel
+def sum_differences(space: Space, start: int, others: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Sum the differences from row start + i to the rows ``others[i, c]``, times ``shares[i, c]``.
+
+    Parameters
+    ----------
+    space : Space
+    start : int
+    others : ndarray of shape (rows, sets, size)
+        Each set may end in -1s.
+    shares : ndarray of shape (rows, sets)
+
+    Returns
+    -------
+    ndarray
+        In steps, for the columns of numbers and then those of codes.
+    """
+    sums, partial = np.zeros(space.numbers.shape[1] + space.codes.shape[1]), np.zeros_like(space.numbers[0])
+    for i in range(len(others)):
+        for c in range(others.shape[1]):
+            count = others.shape[2]
+            while count and others[i, c, count - 1] < 0:
+                count -= 1
+            _add_differences(space, start + i, others[i, c, :count], shares[i, c], partial, sums)
+    return sums
+
+
+@kernel
+def multisurf_sums(space: Space, y: np.ndarray, start: int, stop: int) -> np.ndarray:
+    """Sum, over rows start..stop, the mean difference to their near misses less that to their near hits.
+
+    Parameters
+    ----------
+    space : Space
+    y : ndarray of float
+        Padded like the rows. Two rows are a hit if it differs by less than 1.
+    start, stop : int
+        ``start`` is a multiple of LANES.
+
+    Returns
+    -------
+    ndarray
+        As for `sum_differences`.
+    """
+    sums, partial = np.zeros(space.numbers.shape[1] + space.codes.shape[1]), np.zeros_like(space.numbers[0])
+    distances, kinds = _cache_aligned(len(y)), np.empty((space.n_rows, LANES), np.uint8)
+    hits, misses = np.empty(BLOCK + 1, np.intp), np.empty(BLOCK + 1, np.intp)
+    for first in range(start, stop, LANES):
+        numbers, codes = _batch(space.numbers, first), _batch(space.codes, first)
+        for row in range(0, len(y), CHUNK):
+            _measure(space, first, numbers, codes, row, distances[row : row + CHUNK])
+        radius, own = _radii(distances[: space.n_rows], space.steps), y[first : first + LANES]
+        n_hits, n_misses = np.zeros(LANES, np.int64), np.zeros(LANES, np.int64)
+        for row in range(space.n_rows):
+            label = y[row]
+            for lane in range(LANES):
+                kind = HIT if abs(own[lane] - label) < 1 else MISS
+                kinds[row, lane] = kind if distances[row, lane] < radius[lane] else 0
+            for lane in range(LANES):
+                n_hits[lane] += kinds[row, lane] == HIT
+                n_misses[lane] += kinds[row, lane] == MISS
+        for block in range(0, space.n_rows, BLOCK):
+            for lane in range(min(LANES, stop - first)):
+                h = m = np.uintp(0)
+                for row in range(block, min(block + BLOCK, space.n_rows)):
+                    kind = kinds[np.uintp(row), lane]
+                    hits[h] = misses[m] = row
+                    h, m = h + np.uintp(kind == HIT), m + np.uintp(kind == MISS)
+                _add_differences(space, first + lane, hits[:h], -1 / n_hits[lane], partial, sums)
+                _add_differences(space, first + lane, misses[:m], 1 / n_misses[lane], partial, sums)
+    return sums
+
+
+@kernel
+def _radii(distances: np.ndarray, steps: int) -> np.ndarray:
+    """Return each lane's mean distance less half its standard deviation, and less a rounding error."""
+    count, mean, squares = np.zeros(LANES), np.zeros(LANES), np.zeros(LANES)
+    for row in range(len(distances)):
+        for lane in range(LANES):
+            counts = distances[row, lane] != FAR
+            count[lane] += counts
+            mean[lane] += counts * np.float64(distances[row, lane])
+    mean /= count
+    for row in range(len(distances)):
+        for lane in range(LANES):
+            squares[lane] += (distances[row, lane] != FAR) * (distances[row, lane] - mean[lane]) ** 2
+    return mean - np.sqrt(squares / count) / 2 - 1e-10 * steps

@@ -9,7 +9,10 @@ from .simd import exp, smaller
 
 
 class Rbf(NamedTuple):
-    """exp(-gamma * (distances + sign * the squared differences in ``column``))."""
+    """exp(-gamma * (distances + sign * the squared differences in ``column``)).
+
+    In a column of numbers, NaN counts as 0 together with an indicator of being missing.
+    """
 
     distances: np.ndarray
     column: np.ndarray
@@ -48,7 +51,9 @@ def fill_row(
 def _squared_difference(a: float, b: float, is_category: bool) -> float:
     if is_category:
         return 0.0 if a == b else 2.0  # two indicators differ
-    return (a - b) * (a - b)
+    a_missing, b_missing = a != a, b != b
+    difference = (0.0 if a_missing else a) - (0.0 if b_missing else b)
+    return difference * difference + (1.0 if a_missing != b_missing else 0.0)
 
 
 @kernel(fastmath={"contract"})

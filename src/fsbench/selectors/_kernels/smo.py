@@ -1,4 +1,4 @@
-"""The dual problem of a two-class support vector machine.
+"""The dual problem of a support vector machine, for two classes or a numeric target.
 
 The solver is SMO with the second-order choice of pairs of Fan, Chen and Lin (2005). It stops short of the
 optimum, so to agree with SVC on rows near the boundary it must take the same steps as libsvm. Hence the
@@ -16,6 +16,7 @@ LANES = 16  # arrays are padded to a multiple of this, so that no loop has a sca
 
 @kernel
 def pad(rows: np.ndarray) -> np.ndarray:
+    """Return the row numbers, followed by zeros up to a multiple of LANES."""
     padded = np.zeros(-(-len(rows) // LANES) * LANES, np.uint32)
     padded[: len(rows)] = rows
     return padded
@@ -23,15 +24,31 @@ def pad(rows: np.ndarray) -> np.ndarray:
 
 @kernel
 def solve(
-    rbf: Rbf, rows: np.ndarray, n_positive: int, C: float, tol: float, cache: np.ndarray
+    rbf: Rbf, rows: np.ndarray, targets: np.ndarray, n_positive: int, C: float, tol: float, cache: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """Return the signed dual weights and the bias. The first ``n_positive`` rows are the positive class."""
+    """Minimise w'Kw / 2 - w'targets over weights that sum to 0.
+
+    Parameters
+    ----------
+    rbf : Rbf
+    rows, targets : ndarray
+    n_positive : int
+        The weights of so many first rows lie in 0..C, and those of the others in -C..0.
+    C, tol : float
+    cache : ndarray of float32
+        Room for the padded kernel matrix.
+
+    Returns
+    -------
+    weights : ndarray
+    bias : float
+    """
     n, padded = len(rows), pad(rows)
     width = len(padded)
     K, ready = cache[: n * width].reshape(n, width), np.zeros(n, np.bool_)
     column, scratch = rbf.column[padded], np.empty(width)
-    weights, floor, residuals = np.zeros(n), np.full(n, -C), np.full(width, -1.0)
-    floor[:n_positive], residuals[:n_positive] = 0.0, 1.0
+    weights, floor, residuals = np.zeros(n), np.full(n, -C), np.zeros(width)
+    floor[:n_positive], residuals[:n] = 0.0, targets
     # Added to the residuals, these hide the rows whose weight cannot rise, or cannot fall.
     may_rise, may_fall = np.full(width, -np.inf), np.full(width, np.inf)
     queue, places = np.arange(n), np.arange(width) * 1.0  # the order that settles ties, and its inverse

@@ -1,4 +1,4 @@
-"""A vectorised support vector classifier that predicts what scikit-learn's ``SVC`` predicts."""
+"""Vectorised support vector machines that predict what scikit-learn's ``SVC`` and ``SVR`` predict."""
 
 import numpy as np
 
@@ -24,7 +24,10 @@ def decision_values(
         for b in range(a + 1, n_classes):
             first, second = slice(edges[a], edges[a + 1]), slice(edges[b], edges[b + 1])
             size = len(train[first])
-            weights, bias = solve(rbf, np.concatenate((train[first], train[second])), size, C, tol, cache)
+            rows = np.concatenate((train[first], train[second]))
+            signs = np.full(len(rows), -1.0)
+            signs[:size] = 1.0
+            weights, bias = solve(rbf, rows, signs, size, C, tol, cache)
             coefficients[first, b], coefficients[second, a] = weights[:size], weights[size:]
             values[a, b] = bias
     test_column = rbf.column[padded_test]
@@ -59,3 +62,26 @@ def vote(values: np.ndarray, credit: np.ndarray) -> tuple[float, float]:
     for t in range(n_test):
         score += credit[t, votes[t].argmax()]
     return score, closest
+
+
+@kernel
+def predictions(
+    rbf: Rbf, train: np.ndarray, y: np.ndarray, test: np.ndarray, epsilon: float, C: float, tol: float
+) -> np.ndarray:
+    """Fit a regression to the training rows, whose targets are y, and predict the test rows.
+
+    Each row enters the dual problem twice: for the lower and for the upper edge of the tube around it.
+    """
+    rows, targets = np.concatenate((train, train)), np.concatenate((y - epsilon, y + epsilon))
+    cache = np.empty(len(rows) * len(pad(rows)), np.float32)
+    weights, bias = solve(rbf, rows, targets, len(train), C, tol, cache)
+    padded_test = pad(test)
+    values, test_column = np.full(len(padded_test), bias), rbf.column[padded_test]
+    scratch, similarities = np.empty(len(values)), np.empty(len(values))
+    for i, row in enumerate(train):
+        weight = weights[i] + weights[len(train) + i]
+        if weight != 0:
+            fill_row(rbf, row, padded_test, test_column, scratch, similarities)
+            for t in range(len(values)):
+                values[t] += weight * similarities[t]
+    return values[: len(test)]

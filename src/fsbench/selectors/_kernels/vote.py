@@ -30,17 +30,19 @@ def vote_loss(
     values: np.ndarray,
     caps: np.ndarray,
     class_starts: np.ndarray,
+    subjects: np.ndarray,
+    voters: np.ndarray,
     weights: np.ndarray,
     position: np.ndarray,
     trend: np.ndarray,
     shape: np.ndarray,
     pulls: np.ndarray,
 ) -> tuple[float, Gradient]:
-    """Return the log-loss with each row left out of its own vote, and its gradient.
+    """Return the log-loss with each row's subject left out of its vote, and its gradient.
 
     d² is the squared difference in ``position`` plus, over the columns, weight² × min(difference², cap).
-    ``trend`` is rows × classes. ``shape`` is log floor, log sharpness and the log-odds of doubt.
-    ``pulls[i, j]`` receives the slope of row i's loss in its d² to row j.
+    ``voters`` and ``trend`` are rows × classes. ``shape`` is log floor, log sharpness and the log-odds of
+    doubt. ``pulls[i, j]`` receives the slope of row i's loss in its d² to row j.
     """
     n_columns, n_rows = values.shape
     by = Gradient(np.zeros(n_columns), np.zeros(n_rows, np.float32), np.empty_like(trend), np.zeros(3))
@@ -51,7 +53,7 @@ def vote_loss(
     loss, own = 0.0, 0
     for i in range(n_rows):
         own += i == class_starts[own + 1]
-        row, here = pulls[i], position[i]
+        row, here, subject = pulls[i], position[i], subjects[i]
         for j in range(n_rows):
             row[j] = (position[j] - here) ** 2
         for column in range(n_columns):
@@ -59,15 +61,14 @@ def vote_loss(
             for j in range(n_rows):
                 row[j] += scale * min((x[j] - centre) ** 2, cap)
         for j in range(n_rows):
-            row[j] = ONE / (ONE + min(row[j], FAR))
-        row[i] = 0
+            row[j] = ONE / (ONE + min(row[j], FAR)) if subjects[j] != subject else np.float32(0)
         for label in range(len(sizes)):
             members, total = row[class_starts[label] : class_starts[label + 1]], np.float32(0)
             for j in range(len(members)):
                 total += members[j] ** 4
             votes[label] = total
 
-        loss += judge(votes, sizes, own, trend[i], settings, by.trend[i], by.shape, scratch)
+        loss += _judge(votes, voters[i], sizes, own, trend[i], settings, by.trend[i], by.shape, scratch)
 
         for label in range(len(sizes)):
             members, factor = (
@@ -91,8 +92,9 @@ def vote_loss(
 
 
 @kernel(inline="always")
-def judge(
+def _judge(
     votes: np.ndarray,
+    voters: np.ndarray,
     sizes: np.ndarray,
     own: int,
     trend: np.ndarray,
@@ -106,7 +108,7 @@ def judge(
     density, support, odds = scratch[0], scratch[1], scratch[2]
     top, total, n_rows = -1e30, 0.0, 0
     for label in range(len(sizes)):
-        density[label] = votes[label] / max(sizes[label] - (label == own), 1) + floor
+        density[label] = votes[label] / voters[label] + floor
         support[label] = sharpness * np.log(density[label])
         top = max(top, support[label] + trend[label])
         n_rows += sizes[label]
@@ -123,5 +125,5 @@ def judge(
         by_density = error * sharpness / density[label]
         by_shape[0] += by_density * floor
         by_shape[1] += error * support[label]
-        votes[label] = by_density / max(sizes[label] - (label == own), 1)
+        votes[label] = by_density / voters[label]
     return -np.log(chance)

@@ -76,6 +76,8 @@ class Learner:
             sample.values[columns],
             np.where(sample.categorical[columns], 1, 1e9).astype(np.float32),  # unequal levels are 1 apart
             sample.class_starts,
+            sample.subjects,
+            sample.voters,
             model.terms[:, WEIGHT].astype(np.float32),
             model.terms[:, SLOPE].astype(np.float32) @ sample.numbers[columns],
             sample.curves[columns].reshape(-1, n_rows).T @ trends + model.bias,

@@ -18,9 +18,9 @@ WORD_COST = 6  # operations charged for 64 rows of one subset
 
 
 def parity_seeds(sample: Sample, budget: float) -> dict[tuple[int, ...], float]:
-    """Return the best subset of each size that the budget covers, if it beats luck, with its evidence.
+    """Return the best subset of each size that the budget covers, if it beats chance, with its evidence.
 
-    The evidence is minus the logarithm of how many subsets of that size would do as well by luck.
+    The evidence is minus the logarithm of how many subsets of that size would do as well by chance.
     """
     rows = np.sort(sample.shuffle[:MAX_ROWS])
     sizes = np.unique(sample.y[rows], return_counts=True)[1]
@@ -35,9 +35,9 @@ def parity_seeds(sample: Sample, budget: float) -> dict[tuple[int, ...], float]:
         subset = best_parity(words, word_starts, sizes, size)[1]
         # The scan's chi-square is quick, but overrates a few rows of a rare class. The G-test does not.
         statistic = 2 * len(rows) * mutual_info_score(sample.y[rows], bits[subset].sum(axis=0) % 2)
-        lucky = chi2.sf(statistic, len(sizes) - 1) * n_subsets
-        if lucky < 1:
-            seeds[tuple(subset.tolist())] = -np.log(lucky)
+        by_chance = chi2.sf(statistic / sample.design_effects[subset].min(), len(sizes) - 1) * n_subsets
+        if by_chance < 1:
+            seeds[tuple(subset.tolist())] = -np.log(by_chance)
     return seeds
 
 

@@ -25,7 +25,7 @@ def nominate(sample: Sample, taken: tuple[int, ...], gradient: Gradient, pulls: 
 
 def closeness_scores(sample: Sample, left: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return reaches × columns: how closeness of the row pairs goes with their weights, like a z-score."""
-    centred = (weights - weights.mean()).astype(np.float32)
+    centred = (weights - weights.sum() / max(len(weights), 1)).astype(np.float32)
     return np.array([correlate(sample.ranks, left, right, centred, np.float32(reach)) for reach in REACHES])
 
 
@@ -42,6 +42,8 @@ def pair_seeds(sample: Sample, count: int) -> list[tuple[int, ...]]:
     for anchor, values in enumerate(sample.values):
         order = sample.shuffle[np.argsort(values[sample.shuffle], kind="stable")]
         left, right = order[earlier], order[later]
+        strangers = sample.subjects[left] != sample.subjects[right]
+        left, right = left[strangers], right[strangers]
         scores[anchor] = closeness_scores(sample, left, right, agreement(sample.y, left, right))
     # A column that tells the class alone scores well beside any anchor.
     scores = (scores - np.median(scores, axis=0)).max(axis=1)
@@ -54,5 +56,5 @@ def agreement(y: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Whether each pair shares a class, less how often its two rows do so with their other neighbours."""
     same = (y[left] == y[right]).astype(np.float64)
     ends = np.r_[left, right]
-    usual = np.bincount(ends, np.r_[same, same]) / np.bincount(ends)
+    usual = np.bincount(ends, np.r_[same, same]) / np.maximum(np.bincount(ends), 1)
     return same - usual[left] - usual[right]

@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 
-from ..base import Selection, rank
+from ..base import Selection, Size, rank
 from ..table import Table
+from .base import Wrapper, as_selection, free_columns
 from .scoring import Subset, SubsetScorer
-from .sequential import Wrapper
 
 TOURNAMENT = 3  # each parent is the fittest of this many
 
@@ -22,22 +22,25 @@ class Genetic(Wrapper):
     Parents are chosen by tournament. A child keeps the columns that both have, draws the rest from either,
     and may swap one for a column from outside. The fittest distinct subsets among parents and children
     survive. Takes at most ``population_size * (n_generations + 1) + k`` cross-validations.
-    ``order_`` ranks the winner's columns by how far the score falls without each.
 
     Parameters
     ----------
-    n_features_to_select : int, default=10
+    n_features_to_select : int or float, default=10
+        A count, or a share of the columns.
     population_size : int, default=50
     n_generations : int, default=40
     mutation_rate : float, default=0.5
         The chance of a swap. A child that repeats an earlier subset always gets one.
-    estimator, cv, scoring, n_jobs
-        As for :class:`SFS`.
+    estimator, cv, scoring, robust, keep, task, n_jobs
+        As for `SFS`.
     random_state : int, RandomState or None, default=0
 
     Attributes
     ----------
-    n_evaluations_ : The number of distinct subsets that the search compared.
+    order_, scores_
+        As for `SBS`.
+    n_evaluations_ : int
+        The number of distinct subsets that the search compared.
 
     References
     ----------
@@ -47,7 +50,7 @@ class Genetic(Wrapper):
     --------
     >>> from sklearn.datasets import load_iris
     >>> Genetic(2).fit(*load_iris(return_X_y=True)).order_.tolist()
-    [3, 1]
+    [3, 2]
     """
 
     _parameter_constraints = Wrapper._parameter_constraints | {
@@ -60,18 +63,30 @@ class Genetic(Wrapper):
 
     def __init__(
         self,
-        n_features_to_select: int = 10,
+        n_features_to_select: Size = 10,
         *,
         population_size: int = 50,
         n_generations: int = 40,
         mutation_rate: float = 0.5,
         estimator: Any = None,
         cv: Any = 5,
-        scoring: Any = "accuracy",
+        scoring: Any = "auto",
+        robust: bool = True,
+        keep: Any = None,
+        task: str = "auto",
         n_jobs: int | None = None,
-        random_state: int | np.random.RandomState | None = 0,
+        random_state: Any = 0,
     ) -> None:
-        super().__init__(n_features_to_select, estimator=estimator, cv=cv, scoring=scoring, n_jobs=n_jobs)
+        super().__init__(
+            n_features_to_select,
+            estimator=estimator,
+            cv=cv,
+            scoring=scoring,
+            robust=robust,
+            keep=keep,
+            task=task,
+            n_jobs=n_jobs,
+        )
         self.population_size = population_size
         self.n_generations = n_generations
         self.mutation_rate = mutation_rate
@@ -80,12 +95,13 @@ class Genetic(Wrapper):
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
         scorer = self._scorer(table)
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        columns = np.flatnonzero(table.varying)
+        columns = np.array(sorted(free_columns(table)))
         for size in sizes:
-            best, self.n_evaluations_ = frozenset(columns.tolist()), 1
-            if size < len(columns):
-                best = self._evolve(scorer, columns, size, np.random.default_rng(seed))
-            yield self._selection(scorer.ranked(best), size, table)
+            n_free = size - len(table.keep)
+            best, self.n_evaluations_ = frozenset(columns[:n_free].tolist()), 1
+            if 0 < n_free < len(columns):
+                best = self._evolve(scorer, columns, n_free, np.random.default_rng(seed))
+            yield as_selection(scorer.ranked(best), size, table)
 
     def _evolve(
         self, scorer: SubsetScorer, columns: np.ndarray, size: int, rng: np.random.Generator

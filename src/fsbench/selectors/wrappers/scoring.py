@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
-from sklearn.base import clone
-from sklearn.dummy import DummyClassifier
+from sklearn.base import clone, is_regressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.metrics import check_scoring
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold, check_cv
-from sklearn.svm import SVC
 
 from .._kernels.native import map_blocks
 from ..base import TIE, rank
@@ -21,32 +20,53 @@ from ..table import Table
 from .fast_svm import Split, SvmFolds, has_fast_route
 
 Subset = frozenset[int]
-SHARES = ("accuracy", "balanced_accuracy")  # scores that are a weighted share of the rows, so at most 1
+AT_MOST_ONE = ("accuracy", "balanced_accuracy", "r2")
 
 
 class SubsetScorer:
-    """Scores subsets fold by fold, and drops one as soon as it can no longer reach the score that matters."""
+    """Scores subsets fold by fold, and drops one as soon as it can no longer reach the score that matters.
 
-    def __init__(
-        self, table: Table, classes: np.ndarray, estimator: Any, cv: Any, scoring: Any, n_jobs: int | None
-    ) -> None:
+    The table's kept columns are added to every subset. No column at all scores as a constant prediction.
+
+    Parameters
+    ----------
+    table : Table
+    estimator : classifier or regressor
+    cv, scoring, n_jobs
+        As for `SFS`, but with no "auto".
+    """
+
+    def __init__(self, table: Table, estimator: Any, cv: Any, scoring: Any, n_jobs: int | None) -> None:
         self.X, self.owners = table.one_hot()
-        self.labels = classes[table.y]
-        self.estimator = SVC() if estimator is None else estimator
-        if scoring is None and type(self.estimator) is SVC:
-            scoring = "accuracy"
-        self.scorer = check_scoring(self.estimator, scoring)
-        self.ceiling = 1.0 if scoring in SHARES else np.inf
-        self.splits = _splits(cv, table, self.labels)
+        self.keep = frozenset(table.keep.tolist())
+        # The estimator gets the caller's own labels, which its class weights or the scorer may name.
+        self.y = table.y if table.labels is None else np.array(table.labels.tolist())[table.y]
+        self.estimator = estimator
+        self.scorer = check_scoring(estimator, scoring)
+        self.ceiling = 1.0 if scoring in AT_MOST_ONE else np.inf
+        self.splits = _splits(cv, table, self.y)
         self.n_threads = effective_n_jobs(n_jobs)
         self.svm = None
-        if scoring in SHARES and has_fast_route(self.estimator, len(self.X), self.n_threads):
-            self.svm = SvmFolds(table, self.splits, self.estimator, balanced=scoring == "balanced_accuracy")
+        if has_fast_route(estimator, scoring, table, self.n_threads):
+            self.svm = SvmFolds(table, self.splits, estimator, scoring)
         self.hardest_first = np.arange(len(self.splits))
         self.promise = np.zeros(table.X.shape[1])
 
-    def best_change(self, subset: Subset, columns: Iterable[int]) -> int:
-        """Return the column that it is best to add or drop, ties going to the lowest index."""
+    def best_change(self, subset: Subset, columns: Iterable[int]) -> tuple[int, float]:
+        """Find the column that it is best to add or drop, ties going to the lowest index.
+
+        Parameters
+        ----------
+        subset : frozenset of int
+        columns : iterable of int
+            The candidates. Those in the subset would be dropped, and the others added.
+
+        Returns
+        -------
+        column : int
+        score : float
+            The mean score after that change.
+        """
         fold_scores = self._around(subset)
         scores: dict[int, np.ndarray] = {}
 
@@ -67,10 +87,21 @@ class SubsetScorer:
         self.hardest_first = np.argsort(scores[best], kind="stable")
         for column, by_fold in scores.items():
             self.promise[column] = _mean(np.where(by_fold < self.ceiling, by_fold, scores[best]))
-        return best
+        return best, leaders[best]
 
     def scores(self, subsets: Sequence[Subset], bar: float = -np.inf) -> list[float]:
-        """Return each subset's mean score, or minus infinity where it is not above the bar."""
+        """Score several subsets.
+
+        Parameters
+        ----------
+        subsets : sequence of frozenset
+        bar : float, default=-inf
+
+        Returns
+        -------
+        list of float
+            Each subset's mean score, or minus infinity where it is not above the bar.
+        """
         means: dict[Subset, float] = {}
 
         def try_out(subset: Subset) -> None:
@@ -81,7 +112,16 @@ class SubsetScorer:
         return [means[subset] for subset in subsets]
 
     def ranked(self, subset: Subset) -> list[int]:
-        """Order a subset's columns by how far the score falls without each."""
+        """Order a subset's columns by how far the score falls without each.
+
+        Parameters
+        ----------
+        subset : frozenset of int
+
+        Returns
+        -------
+        list of int
+        """
         if len(subset) < 2:
             return list(subset)
         fold_scores = self._around(subset)
@@ -96,6 +136,7 @@ class SubsetScorer:
 
     def _around(self, subset: Subset) -> Callable[[int | None, int], float]:
         """Return a function that scores the subset on a fold, with one column or none added or dropped."""
+        subset |= self.keep
         fast = self.svm and self.svm.around(subset)
 
         def fold_score(change: int | None, fold: int) -> float:
@@ -110,9 +151,12 @@ class SubsetScorer:
         train, test = self.splits[fold]
         columns = np.flatnonzero(np.isin(self.owners, list(subset)))
         # Holding out a rare class can leave only one, which most classifiers refuse to learn.
-        model = clone(self.estimator) if len(np.unique(self.labels[train])) > 1 else DummyClassifier()
-        model.fit(self.X[np.ix_(train, columns)], self.labels[train])
-        return self.scorer(model, self.X[np.ix_(test, columns)], self.labels[test])
+        if subset and len(np.unique(self.y[train])) > 1:
+            model = clone(self.estimator)
+        else:
+            model = DummyRegressor() if is_regressor(self.estimator) else DummyClassifier()
+        model.fit(self.X[np.ix_(train, columns)], self.y[train])
+        return self.scorer(model, self.X[np.ix_(test, columns)], self.y[test])
 
     def _until_hopeless(self, fold_score: Callable[[int], float], bar: float) -> np.ndarray:
         """Return the scores by fold, with the ceiling for those that could not have changed the verdict."""
@@ -147,21 +191,22 @@ def _mean(fold_scores: np.ndarray) -> float:
     return float(defined.sum()) / len(defined)
 
 
-def _splits(cv: Any, table: Table, labels: np.ndarray) -> list[Split]:
+def _splits(cv: Any, table: Table, y: np.ndarray) -> list[Split]:
     """Store the splits once, with fewer folds than asked where the rows or groups cannot fill them."""
     if isinstance(cv, Integral):
-        n_groups = len(labels) if table.groups is None else len(set(table.groups))
+        n_groups = len(y) if table.groups is None else len(set(table.groups))
         if n_groups < 2:
             raise ValueError("All rows are in one group, so none can be held out. Give two or more groups.")
-        n_folds = min(int(cv), n_groups, np.bincount(table.y).max())
+        n_folds = min(int(cv), n_groups, np.bincount(table.classes).max())
+        y = table.classes
         if table.groups is None:
             cv = StratifiedKFold(n_folds) if n_folds > 1 else KFold(2)
         else:
             cv = StratifiedGroupKFold(n_folds) if n_folds > 1 else GroupKFold(2)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class|The number of unique classes")
-        pairs = list(check_cv(cv).split(table.X, labels, table.groups))
-    rows = np.arange(len(labels))
+        pairs = list(check_cv(cv).split(table.X, y, table.groups))
+    rows = np.arange(len(y))
     splits = [Split(rows[train], rows[test]) for train, test in pairs if len(train) and len(test)]
     if not splits:
         raise ValueError("cv gave no splits. A generator serves only one fit: pass a list or a splitter.")

@@ -1,75 +1,53 @@
-"""Selectors that search for the subset on which a classifier scores best."""
+"""Searches that add or drop one column at a time."""
 
-from collections.abc import Iterable, Iterator
-from numbers import Integral
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
-from sklearn.metrics import get_scorer_names
-from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 
-from ..base import Greedy, Selection, Selector
+from ..base import TIE, Greedy, Selection
 from ..table import Table
-from .scoring import SubsetScorer
-
-
-class Wrapper(Selector):
-    """Base of the selectors that judge a subset by cross-validating an estimator on it."""
-
-    _parameter_constraints = Selector._parameter_constraints | {
-        "estimator": [HasMethods(["fit"]), None],
-        "cv": [Interval(Integral, 2, None, closed="left"), HasMethods(["split", "get_n_splits"]), Iterable],
-        "scoring": [StrOptions(set(get_scorer_names())), callable, None],
-        "n_jobs": [Integral, None],
-    }
-
-    def __init__(
-        self,
-        n_features_to_select: int = 10,
-        *,
-        estimator: Any = None,
-        cv: Any = 5,
-        scoring: Any = "accuracy",
-        n_jobs: int | None = None,
-    ) -> None:
-        super().__init__(n_features_to_select)
-        self.estimator = estimator
-        self.cv = cv
-        self.scoring = scoring
-        self.n_jobs = n_jobs
-
-    def _read(self, X: Any, y: Any, groups: Any) -> Table:
-        table = super()._read(X, y, groups)
-        # The estimator gets the caller's own labels, which its class weights or the scorer may name.
-        self.classes_ = np.array(np.asarray(y).ravel()[np.unique(table.y, return_index=True)[1]].tolist())
-        return table
-
-    def _scorer(self, table: Table) -> SubsetScorer:
-        return SubsetScorer(table, self.classes_, self.estimator, self.cv, self.scoring, self.n_jobs)
-
-    @staticmethod
-    def _selection(order: list[int], size: int, table: Table) -> Selection:
-        """Fill up with constant columns, if there are too few others."""
-        return Selection.from_order([*order, *np.flatnonzero(~table.varying)][:size], len(table.varying))
+from .base import Wrapper, as_selection, free_columns
+from .scoring import Subset, SubsetScorer
 
 
 class SFS(Wrapper, Greedy):
     """Sequential forward search: keep adding the column that gives the best cross-validated score.
 
-    Picks what scikit-learn's ``SequentialFeatureSelector`` picks, with at most k m cross-validations.
-    The default SVM depends on the columns' units, so scale them first.
+    On the same values and folds it picks what scikit-learn's ``SequentialFeatureSelector`` picks, with at
+    most k m cross-validations.
 
     Parameters
     ----------
-    n_features_to_select : int, default=10
-    estimator : classifier, default=None
-        By default ``SVC(kernel="rbf")``. An RBF SVC without class weights, scored by accuracy or balanced
-        accuracy, takes a much faster route to the same result while its n × n matrices fit in 1 GB.
+    n_features_to_select : int, float or "auto", default=10
+        A count or a share of the columns. "auto" stops when no column raises the score, and selects nothing
+        if none beats a constant prediction.
+    estimator : classifier or regressor, default=None
+        By default ``SVC()``, or ``SVR()`` for a numeric target. An RBF SVM without class weights, scored by
+        accuracy, balanced accuracy or R², takes a much faster route to the same result while its n × n
+        matrices fit in 1 GB.
     cv : int, splitter or iterable of (train, test), default=5
-        A number gives stratified folds, which keep whole any ``groups`` passed to ``fit``.
-    scoring : str or callable, default="accuracy"
+        A number gives folds that are stratified, by class or by fifths of a numeric target, and keep whole
+        any ``groups`` passed to ``fit``.
+    scoring : str, callable or None, default="auto"
+        A scikit-learn scorer, or None for the estimator's own. "auto" is accuracy, or R² for a regressor.
+    robust : bool, default=True
+        For the default estimator, standardise the columns and tame wild cells, heavy tails and categories of
+        many levels. With False, or an estimator of your own, the values are used as they are.
+    keep : list of str or int, default=None
+        Names or positions of columns that every subset holds. They count towards the size.
+    task : {"auto", "classification", "regression"}, default="auto"
+        As for `Selector`.
     n_jobs : int, default=None
         Threads; -1 uses every core.
+
+    Attributes
+    ----------
+    order_ : ndarray of int
+        The selected columns, best first.
+    scores_ : ndarray of shape (n_features_in_,)
+        k, k - 1, ..., 1 for the picks, and 0 for the other columns.
+    criterion_ : ndarray of shape (len(order_),)
+        The cross-validated score after each pick. NaN for a kept or constant column.
 
     References
     ----------
@@ -79,31 +57,46 @@ class SFS(Wrapper, Greedy):
     --------
     >>> from sklearn.datasets import load_iris
     >>> SFS(2).fit(*load_iris(return_X_y=True)).order_.tolist()
-    [3, 1]
+    [3, 0]
     """
 
-    def _picks(self, table: Table) -> Iterator[int]:
-        scorer = self._scorer(table)
-        chosen, free = frozenset[int](), set(np.flatnonzero(table.varying).tolist())
-        while free:
-            column = scorer.best_change(chosen, free)
-            yield column
-            chosen |= {column}
-            free.remove(column)
+    can_size_itself = True
+
+    def _picks(self, table: Table) -> Iterator[tuple[int, float]]:
+        return _forward(self._scorer(table), free_columns(table))
+
+    def _search_auto(self, table: Table) -> Selection:
+        scorer, order, scores = self._scorer(table), [], []
+        reached = scorer.scores([frozenset()])[0]
+        for column, score in _forward(scorer, free_columns(table)):
+            if score <= reached + TIE:
+                break
+            order.append(column)
+            scores.append(reached := score)
+        self.criterion_ = np.r_[np.full(len(table.keep), np.nan), scores]
+        return as_selection(order, len(self.criterion_), table)
 
 
 class SBS(Wrapper):
     """Sequential backward search: keep dropping the column without which the cross-validated score is best.
 
-    Keeps what scikit-learn's ``SequentialFeatureSelector`` keeps, with at most (m² - k²) / 2 + k
-    cross-validations. Like it, SBS drops the earliest of equally dispensable columns, but of identical
-    columns it keeps the first. ``order_`` ranks the kept columns by how far the score falls without each.
+    On the same values and folds it keeps what scikit-learn's ``SequentialFeatureSelector`` keeps, with at
+    most (m² - k²) / 2 + k cross-validations. Like it, SBS drops the earliest of equally dispensable columns,
+    but of identical columns it keeps the first.
 
     Parameters
     ----------
-    n_features_to_select : int, default=10
-    estimator, cv, scoring, n_jobs
-        As for :class:`SFS`.
+    n_features_to_select : int, float or "auto", default=10
+        A count or a share of the columns. "auto" stops when dropping any column would lower the score.
+    estimator, cv, scoring, robust, keep, task, n_jobs
+        As for `SFS`.
+
+    Attributes
+    ----------
+    order_ : ndarray of int
+        The selected columns, by how far the score falls without each.
+    scores_ : ndarray of shape (n_features_in_,)
+        As for `SFS`.
 
     References
     ----------
@@ -116,17 +109,38 @@ class SBS(Wrapper):
     [3, 2]
     """
 
+    can_size_itself = True
+
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
-        scorer = self._scorer(table)
-        kept = frozenset(np.flatnonzero(table.varying).tolist())
+        scorer, subset = self._scorer(table), free_columns(table)
         for size in reversed(sizes):
-            while len(kept) > size:
-                kept -= {_last_copy(table, scorer.best_change(kept, kept), kept)}
-            yield self._selection(scorer.ranked(kept), size, table)
+            while len(subset) > size - len(table.keep):
+                subset -= {_last_copy(table, scorer.best_change(subset, subset)[0], subset)}
+            yield as_selection(scorer.ranked(subset), size, table)
+
+    def _search_auto(self, table: Table) -> Selection:
+        scorer, subset = self._scorer(table), free_columns(table)
+        reached = scorer.scores([subset])[0]
+        while subset:
+            column, score = scorer.best_change(subset, subset)
+            if score < reached - TIE:
+                break
+            subset, reached = subset - {_last_copy(table, column, subset)}, score
+        return as_selection(scorer.ranked(subset), len(table.keep) + len(subset), table)
 
 
-def _last_copy(table: Table, column: int, among: frozenset[int]) -> int:
-    same = np.equal(table.X, table.X[:, [column]]).all(axis=0) & (
-        table.categorical == table.categorical[column]
+def _forward(scorer: SubsetScorer, free: Subset) -> Iterator[tuple[int, float]]:
+    chosen = frozenset[int]()
+    while chosen != free:
+        column, score = scorer.best_change(chosen, free - chosen)
+        yield column, score
+        chosen |= {column}
+
+
+def _last_copy(table: Table, column: int, among: Subset) -> int:
+    """Return the last of the columns that equal this one, down to where their values are missing."""
+    alike = np.flatnonzero(np.equal(table.X, table.X[:, [column]]).all(axis=0)).tolist()
+    own = table.take(np.array([column])).one_hot()[0]
+    return max(
+        c for c in among.intersection(alike) if np.array_equal(table.take(np.array([c])).one_hot()[0], own)
     )
-    return max(among.intersection(np.flatnonzero(same).tolist()))

@@ -1,0 +1,2 @@
+_target_: fsbench.selectors.MultiSURF
+robust: true

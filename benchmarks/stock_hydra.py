@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from fsbench import CONF
 from fsbench.cli.cells import make_cells
-from fsbench.evaluation.fold import Fit, Fold
-from fsbench.evaluation.metrics import balanced_accuracy
+from fsbench.evaluation.fold import Fold
+from fsbench.evaluation.scoring import Fit
 from fsbench.evaluation.summary import FoldResult
 from fsbench.sweep.records import to_record
 from fsbench.tracking.store import Store
@@ -26,7 +26,9 @@ def fit_once(fold: Fold, classifier, columns) -> Fit:
     start = perf_counter()
     model = clone(classifier).fit(train, fold.y_train)
     fitted = perf_counter()
-    return Fit(balanced_accuracy(fold.y_test, model.predict(test)), fitted - start, perf_counter() - fitted)
+    predicted = model.predict(test)
+    times = {"train_time_s": fitted - start, "predict_time_s": perf_counter() - fitted}
+    return fold.scoring.score(model, test, fold.y_test, predicted)._replace(**times)
 
 
 @hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")

@@ -1,3 +1,5 @@
-_target_: sklearn.discriminant_analysis.LinearDiscriminantAnalysis
+_target_: fsbench.classifiers.LDA
 solver: svd
 shrinkage: null
+regression:
+  _target_: sklearn.linear_model.LinearRegression

@@ -10,7 +10,7 @@ import pytest
 from commands import stored
 
 from fsbench.datasets import Dataset, straight_line
-from fsbench.evaluation.problem import Problem, Source
+from fsbench.evaluation.problem import Problem
 from fsbench.methods import build_classifier, build_selector, builtin
 from fsbench.recommend import recommend
 from fsbench.recommend.copies import are_copies
@@ -59,7 +59,7 @@ def test_no_ranking_is_computed_twice(space, monkeypatch):
     monkeypatch.setattr(
         Selector, "search", lambda self, *rest: calls.update([repr(self)]) or original(self, *rest)
     )
-    scorer = FoldScorer(Problem(Source(straight_line(seed=0)), "scaled", 3, 0, 0).fold(0), space)
+    scorer = FoldScorer(Problem(straight_line(seed=0), "scaled", 3, 0, 0).fold(0), space)
     search(space, lambda each: [scorer.accuracy(each), 0.5], Budget(20, None), 0, None, lambda share: None)
     assert len(calls) >= 2
     assert set(calls.values()) == {1}
@@ -73,16 +73,18 @@ def test_affine_copies_are_found_and_near_copies_are_not():
 
 def test_groups_and_held_out_rows_stay_out_of_inner_folds():
     groups = np.arange(120) // 6
-    dataset = Dataset("t", pd.DataFrame({"a": np.zeros(120)}), pd.Series(groups % 2), groups)
-    problem = Problem(Source(dataset), "scaled", 4, 0, 0)
+    dataset = Dataset("t", pd.DataFrame({"a": np.arange(120.0)}), pd.Series(groups % 2), groups)
+    problem = Problem(dataset, "scaled", 4, 0, 0)
     inner = _inner_folds(problem, 1)
-    assert ((inner == -1) == (problem.fold_of_row == 1)).all()
+    assert (np.flatnonzero(inner == -1) == problem.folds.tests[1]).all()
     assert pd.Series(inner).groupby(groups).nunique().max() == 1
 
 
 def test_a_tall_table_is_thinned_for_the_search_but_a_rare_class_is_not():
     y = np.r_[np.zeros(50_000, dtype=int), np.ones(30, dtype=int)]
-    problem = Problem(Source(Dataset("t", pd.DataFrame({"a": y * 1.0}), pd.Series(y))), "scaled", 5, 0, 0)
+    problem = Problem(
+        Dataset("t", pd.DataFrame({"a": np.arange(len(y)) * 1.0}), pd.Series(y)), "scaled", 5, 0, 0
+    )
     seen = np.bincount(y[_inner_folds(problem, 5) >= 0])
     assert (seen[0], seen[1]) == (pytest.approx(10_000, rel=0.05), 30)
 

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
 from fsbench.datasets import straight_line
-from fsbench.evaluation.problem import Problem, Source
+from fsbench.evaluation.problem import Problem
 from fsbench.methods import build_classifier, build_selector, builtin
 from fsbench.selectors.base import Greedy
 from fsbench.sweep import backends, jobs
@@ -22,7 +22,7 @@ from fsbench.sweep.worker import Failure, Worker
 
 @pytest.fixture(scope="module")
 def cells():
-    problem = Problem(Source(straight_line(seed=0)), "scaled", 3, 0, 0.1)
+    problem = Problem(straight_line(seed=0), "scaled", 3, 0, 0.1)
     selectors = [build_selector(name, builtin("fs", name), 0) for name in ("mrmr", "cmim", "random", "rfe")]
     classifiers = [build_classifier(name, builtin("classifier", name), 0) for name in ("nb", "knn")]
     return [Cell(problem, s, c, size, {}, {}) for s in selectors for c in classifiers for size in (1, 5)]

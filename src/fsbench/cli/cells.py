@@ -7,7 +7,7 @@ import numpy as np
 
 from fsbench.datasets import Dataset, Unavailable
 from fsbench.errors import InputError
-from fsbench.evaluation.problem import Problem, Source
+from fsbench.evaluation.problem import Problem
 from fsbench.evaluation.subset import subset_size
 from fsbench.methods import build_classifier, build_selector, check_signs
 from fsbench.sweep.cell import Cell
@@ -59,8 +59,7 @@ def make_cells(grid: list[Config]) -> tuple[list[Cell], list[Unavailable]]:
                 settings.noise.labels,
             )
             try:
-                source = once(Source, id(dataset), dataset)
-                problem = once(Problem, (id(dataset), protocol), source, *protocol)
+                problem = once(Problem, (id(dataset), protocol), dataset, *protocol)
                 size = _size(settings, dataset)
             except InputError as error:
                 raise InputError(f"{dataset.name}: {error}") from error

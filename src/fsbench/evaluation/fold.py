@@ -1,71 +1,149 @@
-"""One train/test split, preprocessed once, on which selectors and classifiers are fitted."""
+"""One train/test split, on which selectors and classifiers are fitted."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, clone
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.utils import get_tags
 
-from .metrics import balanced_accuracy
-from .preprocessing import category_encoder, numeric_steps
+from fsbench.datasets import Dataset
+
+from .preprocessing import Preprocessor
+from .scoring import Fit, Scoring
 from .timing import timed
 
-
-class Fit(NamedTuple):
-    balanced_accuracy: float
-    train_time_s: float
-    predict_time_s: float
+MAX_KEPT_CELLS = 1 << 22  # a larger table is preprocessed anew for each use, so that it is not held twice
+# How much of a sparse table may be made dense: all its columns, for a baseline, or a selection.
+MAX_DENSE_TABLE_CELLS, MAX_DENSE_SELECTION_CELLS = 1 << 24, 1 << 28
 
 
 class Fold:
-    """Everything here is learned from the training rows alone. ``y_train`` and ``y_test`` are class codes."""
+    """Training and test rows, with preprocessing that is learned from the training rows alone.
+
+    Parameters
+    ----------
+    dataset : Dataset
+    train, test : ndarray of int
+        The positions of the rows.
+    y_train : ndarray
+        The coded target of the training rows.
+    groups : ndarray or None
+        Which training rows belong together, for methods that make folds of their own.
+    preprocess : {"scaled", "binned"}
+    scoring : Scoring
+
+    Attributes
+    ----------
+    y_test : ndarray
+    nbytes : int
+        The memory that the fold holds beside the dataset.
+    """
 
     def __init__(
         self,
-        X_train: pd.DataFrame,
+        dataset: Dataset,
+        train: np.ndarray,
+        test: np.ndarray,
         y_train: np.ndarray,
-        X_test: pd.DataFrame,
-        y_test: np.ndarray,
+        groups: np.ndarray | None,
         preprocess: str,
-        groups: np.ndarray | None = None,
+        scoring: Scoring,
     ) -> None:
-        self.y_train, self.y_test, self.groups = y_train, y_test, groups
-        self.categorical = np.array([isinstance(dtype, pd.CategoricalDtype) for dtype in X_train.dtypes])
-        # Training rows, then test rows, so that one transform serves both.
-        rows = pd.concat([X_train, X_test])
-        self.values = np.empty(rows.shape)
-        for position in np.flatnonzero(self.categorical):
-            self.values[:, position] = rows.iloc[:, position].cat.codes
-        if not self.categorical.all():
-            numbers = rows.loc[:, ~self.categorical].to_numpy(dtype=float)
-            steps = numeric_steps(preprocess, len(y_train), impute=bool(np.isnan(numbers).any()))
-            self.values[:, ~self.categorical] = steps.fit(numbers[: len(y_train)]).transform(numbers)
+        self.y_train, self.y_test, self.groups, self.scoring = y_train, scoring.task.y[test], groups, scoring
+        self.categorical = dataset.categorical
+        self._X, self._columns = dataset.X, np.arange(dataset.X.shape[1])
+        self._rows = np.concatenate([train, test])  # so that one transform serves both
+        self._train, self._test = slice(len(train)), slice(len(train), None)
+        self.preprocessor = Preprocessor(preprocess, self.categorical).fit(self._X, rows=train)
+        self._kept = None
+        if not issparse(self._X) and len(self._rows) * len(self._columns) <= MAX_KEPT_CELLS:
+            self._kept = self._values(slice(None), self._columns)
+        self.nbytes = 8 * (3 * len(self._rows) + 4 * len(self._columns) + np.size(self._kept))
 
-    def for_selector(self, columns: np.ndarray | slice = slice(None)) -> np.ndarray | pd.DataFrame:
-        """A fresh copy of the training rows, with each category column still one column."""
-        train, categorical = self.values[: len(self.y_train), columns].copy(), self.categorical[columns]
-        if not categorical.any():
-            return train
-        return pd.DataFrame(train).astype(dict.fromkeys(np.flatnonzero(categorical).tolist(), "category"))
+    def for_selector(self, columns: np.ndarray | None = None) -> Any:
+        """Return a fresh copy of the training rows, of all columns or of some in rising order.
 
-    def for_classifier(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Training and test rows of the columns in their original order, categories spread out at the end."""
-        chosen, n_train = np.sort(columns), len(self.y_train)
-        # take() keeps rows contiguous, so that a subset is timed in the same layout as the baseline.
-        values = self.values.take(chosen[~self.categorical[chosen]], axis=1)
-        if self.categorical[chosen].any():
-            codes = self.values.take(chosen[self.categorical[chosen]], axis=1)
-            values = np.hstack([values, category_encoder().fit(codes[:n_train]).transform(codes)])
-        return values[:n_train], values[n_train:]
+        Missing numbers are NaN, each category is still one column, and a sparse table stays sparse.
+        """
+        columns = self._columns if columns is None else columns
+        if issparse(self._X):
+            return self.preprocessor.sparse_values(self._X, self._rows[self._train], columns)
+        values = self._values(self._train, columns)
+        if not self.categorical[columns].any():
+            return values
+        frame = pd.DataFrame(values, copy=False)
+        for position in np.flatnonzero(self.categorical[columns]):
+            codes, levels = pd.factorize(values[:, position], sort=True)
+            frame.isetitem(position, pd.Categorical.from_codes(codes, levels, validate=False))
+        return frame
 
-    def accuracy(self, classifier: BaseEstimator, columns: Sequence[int]) -> float:
-        train, test = self.for_classifier(columns)
-        return balanced_accuracy(self.y_test, clone(classifier).fit(train, self.y_train).predict(test))
+    def for_classifier(self, columns: Sequence[int] | np.ndarray, form: str = "dense") -> tuple[Any, Any]:
+        """Return the training and test rows of some columns, in their original order and in an input form."""
+        chosen = np.sort(np.asarray(columns, dtype=np.intp))
+        if form == "sparse":
+            values = self.preprocessor.sparse_values(self._X, self._rows, chosen)
+        else:
+            values = self.preprocessor.encode(
+                self._values(slice(None), chosen), chosen, native=form == "native"
+            )
+        return values[self._train], values[self._test]
 
-    def measure(self, classifier: BaseEstimator, columns: Sequence[int]) -> Fit:
-        """The accuracy, with the times of training and predicting."""
-        train, test = self.for_classifier(columns)
-        model, train_seconds = timed(lambda model: model.fit(train, self.y_train), lambda: clone(classifier))
+    def adapt(self, classifier: BaseEstimator, columns: Sequence[int] | np.ndarray) -> tuple[Any, str]:
+        """Return the classifier to fit on some columns, and its input form: "dense", "sparse" or "native"."""
+        chosen = np.sort(np.asarray(columns, dtype=np.intp))
+        if len(chosen) == 0:
+            return DummyClassifier() if self.scoring.task.n_classes else DummyRegressor(), "dense"
+        if issparse(self._X):
+            takes_sparse = hasattr(classifier, "__sklearn_tags__") and get_tags(classifier).input_tags.sparse
+            if takes_sparse and not np.isnan(self._X.data).any():
+                return classifier, "sparse"
+            self._check_dense_size(classifier, len(chosen))
+        if hasattr(classifier, "categorical_features") and get_tags(classifier).input_tags.allow_nan:
+            is_category = self.categorical[chosen]
+            mask = is_category if is_category.any() else None
+            return clone(classifier).set_params(categorical_features=mask), "native"
+        return classifier, "dense"
+
+    def fit(self, model: Any, train: Any) -> Any:
+        """Fit a model to rows from ``for_classifier``, with the groups if it tunes itself by them."""
+        groups = {"groups": self.groups} if getattr(model, "takes_groups", False) else {}
+        model.fit(train, self.y_train, **groups)
+        return model
+
+    def score(self, classifier: BaseEstimator, columns: Sequence[int] | np.ndarray) -> Fit:
+        """Fit a copy of the classifier on some columns, and score it."""
+        classifier, form = self.adapt(classifier, columns)
+        train, test = self.for_classifier(columns, form)
+        model = self.fit(clone(classifier), train)
+        return self.scoring.score(model, test, self.y_test, model.predict(test))
+
+    def measure(self, classifier: BaseEstimator, columns: Sequence[int] | np.ndarray) -> Fit:
+        """Score a classifier on some columns, and time its training and predicting.
+
+        Without columns, the class shares or the mean of the training rows are the prediction.
+        """
+        classifier, form = self.adapt(classifier, columns)
+        train, test = self.for_classifier(columns, form)
+        model, train_seconds = timed(lambda model: self.fit(model, train), lambda: clone(classifier))
         predicted, predict_seconds = timed(model.predict, lambda: test)
-        return Fit(balanced_accuracy(self.y_test, predicted), train_seconds, predict_seconds)
+        fit = self.scoring.score(model, test, self.y_test, predicted)
+        return fit._replace(train_time_s=train_seconds, predict_time_s=predict_seconds)
+
+    def _values(self, part: slice, columns: np.ndarray) -> np.ndarray:
+        if self._kept is None:
+            return self.preprocessor.values(self._X, self._rows[part], columns)
+        # Both keep rows contiguous, so that a subset is timed in the same layout as the baseline.
+        kept = self._kept[part]
+        return kept.copy() if len(columns) == len(self._columns) else kept.take(columns, axis=1)
+
+    def _check_dense_size(self, classifier: BaseEstimator, n_columns: int) -> None:
+        limit = MAX_DENSE_TABLE_CELLS if n_columns == len(self._columns) else MAX_DENSE_SELECTION_CELLS
+        if (cells := len(self._rows) * n_columns) > limit:
+            raise MemoryError(
+                f"{type(classifier).__name__} needs dense input, and {n_columns:,} sparse columns would take "
+                f"{cells * 8 / 1e6:,.0f} MB. classifier=linear takes sparse input."
+            )

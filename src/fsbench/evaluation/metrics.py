@@ -4,9 +4,9 @@ The scores equal scikit-learn's, whose functions take longer to check their inpu
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,9 +22,8 @@ class Predictions:
     ----------
     truth, predicted : ndarray
         Class codes, or numbers.
-    rarity : ndarray
-        For each class, the number of folds over the number that test it. A class's false alarms are seen only
-        in the folds that test it, so they count this many times.
+    n_classes : int
+        Of the whole dataset; 0 for regression.
     probabilities : ndarray of shape (rows, classes), optional
         NaN for a class that the training rows lack.
     confidence : ndarray of shape (rows, classes), optional
@@ -35,15 +34,25 @@ class Predictions:
 
     truth: np.ndarray
     predicted: np.ndarray
-    rarity: np.ndarray
+    n_classes: int = 0
     probabilities: np.ndarray | None = None
     confidence: np.ndarray | None = None
     positive: int = 1
 
+    @classmethod
+    def pooled(cls, folds: Sequence[Self]) -> Self:
+        """Join the predictions of several folds."""
+        arrays = {
+            name: np.concatenate([getattr(fold, name) for fold in folds])
+            for name, value in vars(folds[0]).items()
+            if isinstance(value, np.ndarray)
+        }
+        return replace(folds[0], **arrays)  # type: ignore[arg-type]
+
     @cached_property
     def _counts(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each class: its rows (NaN for none), the rows predicted to be of it, and the hits."""
-        n = len(self.rarity)
+        n = self.n_classes
         confusion = np.bincount(self.truth * n + self.predicted, minlength=n * n).reshape(n, n)
         rows = confusion.sum(axis=1)
         return np.where(rows, rows, np.nan), confusion.sum(axis=0), confusion.diagonal()
@@ -56,7 +65,7 @@ def _recalls(fold: Predictions) -> Score:
 
 def _f1_scores(fold: Predictions) -> Score:
     rows, predicted, hits = fold._counts
-    return 2 * hits / (rows + hits + (predicted - hits) * fold.rarity)
+    return 2 * hits / (rows + predicted)
 
 
 def _mcc(fold: Predictions) -> Score:
@@ -71,7 +80,7 @@ def _mcc(fold: Predictions) -> Score:
 def _roc_auc(fold: Predictions) -> Score:
     if fold.confidence is None:
         return np.nan
-    if len(fold.rarity) == 2:
+    if fold.n_classes == 2:
         return _class_auc(fold.confidence[:, 1], fold.truth == 1)
     return np.array([_class_auc(column, fold.truth == code) for code, column in enumerate(fold.confidence.T)])
 
@@ -95,7 +104,7 @@ def _average_precision(fold: Predictions) -> Score:
         positives.searchsorted(positives, "right"),
         negatives.searchsorted(positives, "right"),
     )
-    return (hits / (hits + false_alarms * fold.rarity[fold.positive])).sum() / len(hits)
+    return (hits / (hits + false_alarms)).sum() / len(hits)
 
 
 def _log_loss(fold: Predictions) -> Score:
@@ -157,30 +166,49 @@ DEFAULT_METRIC = {"binary": "balanced_accuracy", "multiclass": "balanced_accurac
 SENSITIVE_METRIC = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}
 
 
-def balanced_accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
-    """Mean recall over the class codes in ``truth``. scikit-learn's version takes longer than a small fit."""
-    sizes = np.bincount(truth)
-    hits = np.bincount(truth, weights=truth == predicted)
-    return float(np.mean(hits[sizes > 0] / sizes[sizes > 0]))
-
-
 def stability(subsets: Sequence[Sequence[int]], n_features: int) -> float | None:
-    """Nogueira's index: 1 for equal subsets, 0 for random ones. Undefined for one subset or full ones."""
-    frequency = np.bincount(np.concatenate(subsets), minlength=n_features) / len(subsets)
+    """Nogueira's index of how much subsets agree.
+
+    Parameters
+    ----------
+    subsets : sequence of sequences of int
+        The columns selected in each fold.
+    n_features : int
+        The number of columns to select from.
+
+    Returns
+    -------
+    float or None
+        1 for equal subsets and 0 for random ones. None for one subset, or if all are full or all empty.
+    """
+    frequency = np.bincount(np.concatenate(subsets).astype(int), minlength=n_features) / len(subsets)
     share = frequency.mean()
-    if len(subsets) < 2 or share == 1:
+    if len(subsets) < 2 or share in (0, 1):
         return None
-    variance = np.mean(frequency * (1 - frequency)) * len(subsets) / (len(subsets) - 1)
+    variance = frequency @ (1 - frequency) / n_features * len(subsets) / (len(subsets) - 1)
     return float(1 - variance / (share * (1 - share)))
 
 
 def recovery(subset: Sequence[int], truth: np.ndarray) -> dict[str, float]:
-    """``truth`` gives the relevant feature that each column is or copies, and is negative for the rest."""
+    """Compare a selection with the known relevant features.
+
+    Parameters
+    ----------
+    subset : sequence of int
+        The selected columns.
+    truth : ndarray
+        The relevant feature that each column is or copies, and a negative number for the rest.
+
+    Returns
+    -------
+    dict
+        ``recovery``, the share of relevant features found, and the counts ``n_repeats`` and ``n_irrelevant``.
+    """
     picked = truth[list(subset)]
-    relevant = picked[picked >= 0]
+    relevant = picked[picked >= 0].tolist()
     distinct = len(set(relevant))
     return {
-        "recovery": distinct / len(set(truth[truth >= 0])),
+        "recovery": distinct / len(set(truth[truth >= 0].tolist())),
         "n_repeats": len(relevant) - distinct,
         "n_irrelevant": len(picked) - len(relevant),
     }

@@ -22,7 +22,11 @@ def import_target(path: str) -> Any:
 
 
 def options_of(section: Section) -> dict[str, Any]:
-    return {key: value for key, value in section.items() if key not in ("_target_", "_partial_", "search")}
+    return {
+        key: value
+        for key, value in section.items()
+        if key not in ("_target_", "_partial_", "search", "regression")
+    }
 
 
 def takes(function: Callable, parameter: str) -> bool:

@@ -15,7 +15,7 @@ from fsbench import CONF, __version__
 from fsbench.datasets import Dataset, from_frame
 from fsbench.digest import digest
 from fsbench.errors import InputError
-from fsbench.evaluation.problem import Problem, Source
+from fsbench.evaluation.problem import Problem
 from fsbench.methods import Method, build_classifier, build_selector, builtin, check_signs
 from fsbench.sweep.crew import affordable_workers
 
@@ -88,7 +88,7 @@ def recommend_for(
 ) -> Recommendation:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     space = _space(selectors, classifiers, preprocess, dataset.X.shape[1])
-    problem = Problem(Source(dataset), preprocess, folds, seed, label_noise=0)
+    problem = Problem(dataset, preprocess, folds, seed, label_noise=0)
     budget = budget if any(budget) else Budget(DEFAULT_TRIALS, None)
     workers = workers or affordable_workers((2 * folds + 6) * dataset.X.size)  # two copies per inner fold
     with _journals(storage, problem, space, force) as journals:
@@ -98,7 +98,7 @@ def recommend_for(
     classifier = space.classifiers[choose(final.trials).candidate.classifier].estimator
     with warnings.catch_warnings(action="ignore"):
         model = fit_pipeline(dataset, [names[column] for column in final.columns], preprocess, classifier)
-    tested = (problem.source.y[problem.fold_of_row == fold] for fold in range(folds))
+    tested = (problem.task.y[test] for test in problem.folds.tests)
     return Recommendation(names, outer, final, float(np.mean([1 / len(set(y)) for y in tested])), model)
 
 

@@ -11,7 +11,6 @@ import optuna
 
 from fsbench.errors import InputError
 from fsbench.evaluation.problem import Problem
-from fsbench.evaluation.splits import assign_folds
 from fsbench.methods.shipping import pack, unpack
 from fsbench.sweep.crew import Crew
 from fsbench.sweep.worker import Send
@@ -66,19 +65,25 @@ def search_nested(
     return [results[outer] for outer in range(len(inner))]
 
 
+def _outer_rows(problem: Problem, outer: int) -> tuple[np.ndarray, np.ndarray]:
+    rows = np.arange(len(problem.task.y))
+    return problem.folds.rows(outer, len(rows)) if outer < problem.n_folds else (rows, rows[:0])
+
+
 def _inner_folds(problem: Problem, outer: int) -> np.ndarray:
     """The inner fold of each row, and -1 for the rows that the search does not see."""
-    rows, groups = _search_rows(problem, outer), problem.dataset.groups
-    y, groups = problem.source.y[rows], None if groups is None else groups[rows]
-    n_folds = min(problem.n_folds, np.bincount(y).max(), len(y) if groups is None else len(set(groups)))
-    folds = np.full(len(rows), -1)
-    folds[rows] = assign_folds(y, groups, max(n_folds, 2), (problem.seed + outer + 1) % 2**32)
+    rows = np.flatnonzero(_search_rows(problem, outer))
+    splitter, folds = problem.splitter.take(rows), np.full(len(problem.task.y), -1)
+    n_folds = max(min(problem.n_folds, splitter.max_folds), 2)
+    for fold, test in enumerate(splitter.split(n_folds, (problem.seed + outer + 1) % 2**32).tests):
+        folds[rows[test]] = fold
     return folds
 
 
 def _search_rows(problem: Problem, outer: int) -> np.ndarray:
     """The outer fold's training rows, thinned out on a tall table in a way that spares rare classes."""
-    rows, y = problem.fold_of_row != outer, problem.source.y
+    y = problem.task.y
+    rows = np.isin(np.arange(len(y)), _outer_rows(problem, outer)[0])
     kept = np.maximum(MAX_SEARCH_ROWS / rows.sum(), MIN_CLASS_ROWS / np.bincount(y))
     return rows & (np.random.default_rng([problem.seed, outer]).random(len(y)) < kept[y])
 
@@ -95,7 +100,9 @@ def _search_fold(
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     space = unpack(pickled)
     scorers = [
-        FoldScorer(problem.split((inner >= 0) & (inner != fold), inner == fold), space)
+        FoldScorer(
+            problem.fold_of(*map(np.flatnonzero, ((inner >= 0) & (inner != fold), inner == fold))), space
+        )
         for fold in range(inner.max() + 1)
     ]
     trials = search(
@@ -107,7 +114,7 @@ def _search_fold(
         send,
     )
     scorers.clear()
-    final, chosen = FoldScorer(problem.fold(outer), space), choose(trials).candidate
+    final, chosen = FoldScorer(problem.fold_of(*_outer_rows(problem, outer)), space), choose(trials).candidate
     baseline = choose([trial for trial in trials if trial.candidate.fs == KEEP_ALL]).candidate
     held_out = (final.accuracy(chosen), final.accuracy(baseline)) if outer < problem.n_folds else None
     send(Searched(trials, final.columns(chosen), held_out))

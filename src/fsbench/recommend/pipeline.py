@@ -1,12 +1,11 @@
 """The recommended model: cleaning, preprocessing and the classifier, on the chosen columns."""
 
 from sklearn.base import BaseEstimator, clone
-from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from fsbench.datasets import Dataset, conform
-from fsbench.evaluation.preprocessing import category_encoder, numeric_steps
+from fsbench.evaluation.preprocessing import Preprocessor
 
 
 def fit_pipeline(
@@ -14,14 +13,7 @@ def fit_pipeline(
 ) -> Pipeline:
     """It takes any raw table that has the chosen columns, and predicts labels as the table spells them."""
     X = dataset.X.loc[:, dataset.X.columns.isin(features)]
-    categories = list(X.select_dtypes("category"))
-    numbers = list(X.columns.drop(categories))
-    encode = ColumnTransformer(
-        [
-            ("numbers", numeric_steps(preprocess, len(X)), numbers),
-            ("categories", category_encoder(), categories),
-        ]
-    )
+    encode = Preprocessor(preprocess, dataset.categorical[dataset.X.columns.isin(features)])
     fitted = Pipeline([("encode", encode), ("classifier", clone(classifier))]).fit(X, dataset.y.to_numpy())
     spelling = {key: dataset.settings[key] for key in ("missing", "date_format") if key in dataset.settings}
     clean = FunctionTransformer(conform, kw_args={"dtypes": X.dtypes, **spelling})

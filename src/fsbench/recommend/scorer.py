@@ -16,7 +16,7 @@ class FoldScorer:
     def __init__(self, fold: Fold, space: Space) -> None:
         self.fold, self.space = fold, space
         # A copy would take the place of a column that adds something, so the selectors see none.
-        copies = are_copies(fold.values[: len(fold.y_train)], fold.categorical)
+        copies = are_copies(np.nan_to_num(np.asarray(fold.for_selector(), dtype=float)), fold.categorical)
         self._distinct = np.flatnonzero(~copies)
         self._X = fold.for_selector(self._distinct)
         self._searches: dict[str, tuple[Iterator[Selection], dict[int, list[int]]]] = {}
@@ -48,7 +48,11 @@ class FoldScorer:
         columns = self.columns(candidate)
         key = candidate.classifier, frozenset(columns)
         if key not in self._accuracies:
-            self._accuracies[key] = self.fold.accuracy(
-                self.space.classifiers[candidate.classifier].estimator, columns
+            self._accuracies[key] = float(
+                np.nanmean(
+                    self.fold.score(self.space.classifiers[candidate.classifier].estimator, columns).scores[
+                        "balanced_accuracy"
+                    ]
+                )
             )
         return self._accuracies[key]

@@ -6,10 +6,9 @@ from functools import cached_property
 from typing import Any
 
 from fsbench.digest import digest
+from fsbench.evaluation import PROTOCOL_VERSION
 from fsbench.evaluation.problem import Problem
 from fsbench.methods import Method
-
-PROTOCOL_VERSION = 1  # raise it when a change to the evaluation makes stored results incomparable
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,7 @@ class Cell:
     def identity(self) -> str:
         """Stands for everything that the result depends on."""
         code = [method.code.fingerprint for method in (self.selector, self.classifier) if method]
-        return digest(self.slot, self.problem.source.fingerprint, code, PROTOCOL_VERSION)
+        return digest(self.slot, self.problem.dataset.fingerprint, code, PROTOCOL_VERSION)
 
     @property
     def settings(self) -> dict[str, str]:

@@ -71,7 +71,7 @@ def fit(send: Send, index: int, key: str, pickled: bytes, subsets: Sequence[Sequ
 
 def _fold(index: int) -> Fold:
     if index not in _folds:
-        if sum(fold.values.nbytes for fold in _folds.values()) > MAX_KEPT_BYTES:
+        if sum(fold.nbytes for fold in _folds.values()) > MAX_KEPT_BYTES:
             _folds.popitem()
         _folds[index] = _problem.fold(index)
     return _folds[index]
@@ -86,6 +86,6 @@ def _warm_up(key: str, fold: Fold, work: Callable[[np.ndarray, np.ndarray], obje
     """Pay for a method's first call on a corner of the data, outside any timer."""
     if key not in _warm:
         _warm.add(key)
-        X = np.abs(fold.values[:WARM_UP_ROWS, :WARM_UP_COLUMNS])
+        X = np.random.default_rng(0).random((WARM_UP_ROWS, WARM_UP_COLUMNS))
         with suppress(Exception):  # the corner may not suit it; a real fault shows in the real fit
             work(X, np.arange(len(X)) % 2)

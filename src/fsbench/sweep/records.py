@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fsbench.evaluation.summary import FoldResult, summarise, timing_machine
+from fsbench.evaluation.summary import FoldResult, summarise
 from fsbench.record import Record, Status
 
 from .cell import Cell
@@ -12,12 +12,12 @@ MAY_HOLD_PASSWORDS = ("tracking", "overrides")
 
 
 def to_record(cell: Cell, outcome: list[FoldResult] | Failure) -> Record:
-    source, dataset = cell.problem.source, cell.problem.dataset
-    metrics = dict(source.characteristics)
-    tags = {"fingerprint": source.fingerprint}
+    dataset = cell.problem.dataset
+    metrics = dict(cell.problem.characteristics)
+    tags = {"fingerprint": dataset.fingerprint}
     details: dict[str, Any] = {
         "config": {key: value for key, value in cell.config.items() if key not in MAY_HOLD_PASSWORDS},
-        "fingerprint": source.fingerprint,
+        "fingerprint": dataset.fingerprint,
     }
     status: Status = "finished"
     per_fold: dict[str, list[float]] = {}
@@ -27,11 +27,10 @@ def to_record(cell: Cell, outcome: list[FoldResult] | Failure) -> Record:
         tags["error"] = outcome.summary.splitlines()[0][:1000]
         details["traceback"] = outcome.traceback or outcome.summary
     else:
-        metrics |= summarise(outcome, dataset.X.shape[1], dataset.truth)
-        tags["machine"] = timing_machine(outcome)
+        scores, per_fold, tags["machine"] = summarise(cell.problem, outcome)
+        metrics |= scores
         names = list(dataset.X.columns)
         selected = [[names[column] for column in fold.order] for fold in outcome]
-        per_fold = {name: [fold.figures()[name] for fold in outcome] for name in outcome[0].figures()}
         details["folds"] = [{"machine": fold.machine} for fold in outcome]
     keys = cell.identity, (cell.slot,)
     return Record(cell.name, *keys, cell.params, metrics, tags, per_fold, selected, {}, details, status)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from fsbench.evaluation.fold import Fit
 from fsbench.evaluation.problem import Problem
+from fsbench.evaluation.scoring import Fit
 from fsbench.evaluation.summary import FoldResult
 
 from . import jobs

@@ -93,7 +93,7 @@ def test_folds_go_forward_in_time_and_keep_subjects_apart(rng):
         assert problem.n_folds == 5
         assert all(time[train].max() < time[test].min() for train, test in fold_rows(problem))
     assert_apart(problem, subjects)
-    with pytest.raises(InputError, match="dataset.time=none"):
+    with pytest.raises(InputError, match="time=none"):
         make_problem(X, time > 15, time=time)
 
 

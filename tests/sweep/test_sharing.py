@@ -31,7 +31,7 @@ def cells():
 def findings(evaluated):
     return {
         cell.name: [
-            (fold.order, fold.target.balanced_accuracy, fold.baseline.balanced_accuracy) for fold in folds
+            (fold.order, fold.target.scores["log_loss"], fold.baseline.scores["log_loss"]) for fold in folds
         ]
         for cell, folds in evaluated
     }
@@ -50,7 +50,8 @@ def alone(cells):
                 selector.set_params(random_state=index)
             order = tuple(selector.fit(fold.for_selector(), fold.y_train).order_)
             accuracies = [
-                fold.accuracy(cell.classifier.estimator, columns) for columns in (order, range(122))
+                fold.score(cell.classifier.estimator, columns).scores["log_loss"]
+                for columns in (order, range(122))
             ]
             expected[cell.name].append((order, *accuracies))
     return expected

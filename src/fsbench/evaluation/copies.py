@@ -10,7 +10,7 @@ from .columns import column_blocks
 from .task import Task
 
 # Fewer repeats than this, of the rows or of the average class, cannot move a score by much.
-MIN_SHARE, MIN_REPEATS = 0.02, 3
+MIN_SHARE, MIN_REPEATS = 0.03, 3
 # Related columns make coincidences more common than the estimate says, by up to about this factor.
 MAX_COINCIDENCE = 4
 MAX_DISAGREEMENT = 0.5

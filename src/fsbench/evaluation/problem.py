@@ -52,7 +52,7 @@ class Problem:
     n_folds : int
         Fewer than asked for if detected groups or times cannot fill more.
     split : str
-        "stratified", "shuffled", "copies", "groups", "time", "custom" or "none".
+        "plain", "copies", "groups", "time", "custom" or "none".
     split_reason : str
         A sentence on which split is used, and why.
     key : str
@@ -153,8 +153,7 @@ class Problem:
 
     def _describe(self, folds: Folds) -> tuple[str, str]:
         dataset, splitter = self.dataset, self.splitter
-        name = "stratified" if self.task.n_classes else "shuffled"
-        kind, reasons = f"{name} folds", []
+        name, kind, reasons = "plain", "stratified folds" if self.task.n_classes else "shuffled folds", []
         if self._copies is not None:
             n_copies = len(self._copies) - self._copies.max() - 1
             name, reasons = "copies", [f"{n_copies:,} rows are copies of others, and stay on their side"]

@@ -22,7 +22,7 @@ TAG_COLUMNS = (
     *("error", "task", "split", "lineage", "fingerprint", "machine"),
     *("protocol_version", "fs_version", "fs_default", "classifier_version"),
 )
-_NUMERIC_COLUMNS = (
+NUMERIC_COLUMNS = (
     "subset.value",
     "seed",
     "folds",
@@ -118,7 +118,7 @@ def runs_table(records: Iterable[Record]) -> "pd.DataFrame":
     import pandas as pd
 
     runs = pd.DataFrame([_row(record) for record in records])
-    for name in runs.columns.intersection(_NUMERIC_COLUMNS):
+    for name in runs.columns.intersection(NUMERIC_COLUMNS):
         with suppress(ValueError):  # the analysis names a column that holds no numbers
             runs[name] = pd.to_numeric(runs[name])
     return runs

@@ -70,9 +70,7 @@ def _holds_store(location: Location) -> bool:
         if "alembic_version" in tables:
             revision = connection.scalar(sqlalchemy.text("SELECT version_num FROM alembic_version"))
         elif location.database or "experiments" in tables:
-            raise InputError(
-                f"{location} holds something else than an MLflow store. Set another tracking.uri."
-            )
+            raise InputError(f"{location} is not an MLflow store. Set another tracking.uri.")
         else:
             return False
     if revision != _get_latest_schema_revision():

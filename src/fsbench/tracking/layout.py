@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import chain, count, takewhile, zip_longest
+from itertools import chain, count, islice, takewhile, zip_longest
 from typing import Any
 
 from fsbench.digest import digest
@@ -72,8 +72,7 @@ class Run:
     @property
     def sweeps(self) -> dict[str, int]:
         """When each sweep last computed or reused the run."""
-        used = (key for key in self.tags if key.startswith(USED_BY))
-        return {key.removeprefix(USED_BY): int(self.tags[key]) for key in used}
+        return sweeps_of(self.tags)
 
     @property
     def last_used(self) -> int:
@@ -102,6 +101,21 @@ class Run:
             return None
         name, fingerprint = self.params["dataset"][:MAX_NAME], self.tags["fingerprint"][:36]
         return {"name": name, "digest": fingerprint, "source_type": "code", "source": '{"tags": {}}'}
+
+
+def sweeps_of(tags: dict[str, str]) -> dict[str, int]:
+    """Read the sweeps that a run belongs to.
+
+    Parameters
+    ----------
+    tags : dict of str to str
+
+    Returns
+    -------
+    dict of str to int
+        When each last computed or reused it.
+    """
+    return {key.removeprefix(USED_BY): int(time) for key, time in tags.items() if key.startswith(USED_BY)}
 
 
 def to_run(record: Record) -> Run:
@@ -232,18 +246,18 @@ def from_json(fields: dict[str, Any]) -> Record:
     return _with_format_1_details(Record(**fields), fields["details"])
 
 
-def config_key_tags(runs: Iterable[Run]) -> list[str]:
+def config_key_tags(n_keys: int) -> list[str]:
     """Name the tags that hold config keys.
 
     Parameters
     ----------
-    runs : iterable of Run
+    n_keys : int
 
     Returns
     -------
     list of str
     """
-    return list(_as_series(_CONFIG_KEY, max((run.config_keys for run in runs), key=len, default=())))
+    return list(islice(_series_names(_CONFIG_KEY), n_keys))
 
 
 def _with_details(record: Record, details: dict[str, Any]) -> Record:

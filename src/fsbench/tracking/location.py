@@ -111,6 +111,11 @@ class Location:
             return self.artifacts / f".{self.database.name}"
         return user_state_path("fsbench") / hashlib.sha256(self.uri.encode()).hexdigest()[:16]
 
+    @property
+    def last_experiment(self) -> Path:
+        """A file with the name of the experiment that was last opened for writing."""
+        return self.state / "last-experiment"
+
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
         """Turn any error within the block into an ``InputError`` that names the store."""

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ from fsbench.errors import InputError
 from fsbench.record import Record
 
 from . import layout, sqlite
-from .layout import CACHE_KEY, CURRENT, RECOMPUTED, Run
+from .layout import CACHE_KEY, CURRENT, KIND, RECOMPUTED, Run
 from .location import Location, NothingStored, hide_passwords
 
 if TYPE_CHECKING:
@@ -70,6 +71,8 @@ class Store:
             self.location.state.mkdir(parents=True, exist_ok=True)
             with FileLock(self.location.state / "store.lock"):
                 self._runs = self._open(experiment)
+                if create:
+                    self.location.last_experiment.write_text(self.experiment.name, encoding="utf-8")
             # The creation time tells this experiment from one that had its id in a store since deleted.
             self.state = (
                 self.location.state / f"{self.experiment.experiment_id}-{self.experiment.creation_time}"
@@ -205,33 +208,38 @@ class Store:
         list of str
             The ids of the runs.
         """
-        runs = [layout.to_run(replace(each, tags=self._shared_tags | each.tags)) for each in records]
+        try:
+            runs = [layout.to_run(replace(each, tags=self._shared_tags | each.tags)) for each in records]
+            details = [json.dumps(layout.to_details(each), default=str) for each in records]
+        except (TypeError, ValueError, AttributeError) as error:
+            raise RecordRefused(str(error)) from error
         with self._blaming_record_or_store():
-            rivals = self.rivals(runs)
+            rivals = self.rivals([run.config_keys for run in runs])
             attempts = {(run.cache_key, run.start_ms): run for each in rivals.values() for run in each}
             begun = []
             with self._runs.transaction():
-                for i, (run, record) in enumerate(zip(runs, records, strict=True)):
+                for i, run in enumerate(runs):
                     if attempt := attempts.get((run.cache_key, run.start_ms)):
                         runs[i] = replace(run, run_id=attempt.run_id, artifact_uri=attempt.artifact_uri)
                     if not attempt or attempt.status == "RUNNING":
                         runs[i] = self._runs.begin(runs[i])
-                        begun.append((runs[i], record))
-            for run, record in begun:
-                self._write_artifacts(run, record, files or {})
+                        begun.append(i)
+            for i in begun:
+                self._write_artifacts(runs[i], details[i], files or {})
             with self._runs.transaction():
-                for run, _ in begun:
+                for run in (runs[i] for i in begun):
                     if not run.superseded:
                         self._supersede(rivals, run, recomputed=True)
                     self._runs.finish(run)
         return [run.run_id for run in runs]
 
-    def rivals(self, runs: Collection[Run]) -> defaultdict[str, list[Run]]:
-        """Look up the stored runs of the same cells as some runs.
+    def rivals(self, cells: Collection[tuple[str, ...]]) -> defaultdict[str, list[Run]]:
+        """Look up the stored runs of some cells.
 
         Parameters
         ----------
-        runs : collection of Run
+        cells : collection of tuple of str
+            The config keys of each.
 
         Returns
         -------
@@ -239,9 +247,9 @@ class Store:
             By config key.
         """
         by_key = defaultdict(list)
-        keys = {key for run in runs for key in run.config_keys}
+        tags, keys = layout.config_key_tags(max(map(len, cells), default=0)), set(chain(*cells))
         with self.location.named_in_errors():
-            for run in self._runs.find(layout.config_key_tags(runs), keys) if keys else []:
+            for run in self._runs.find(tags, keys):
                 for key in run.config_keys:
                     by_key[key].append(run)
         return by_key
@@ -255,7 +263,7 @@ class Store:
         """
         if not tags:
             return
-        rivals = self.rivals([run for run, new in tags if CURRENT in new])
+        rivals = self.rivals([run.config_keys for run, new in tags if CURRENT in new])
         with self.location.named_in_errors(), self._runs.transaction():
             for run, new in tags:
                 if CURRENT in new:
@@ -300,11 +308,11 @@ class Store:
                     raise RecordRefused(hide_passwords(str(error))) from None
                 raise
 
-    def _write_artifacts(self, run: Run, record: Record, files: Mapping[str, Path]) -> None:
+    def _write_artifacts(self, run: Run, details: str, files: Mapping[str, Path]) -> None:
         def fill(folder: Path) -> None:
             folder.mkdir(parents=True, exist_ok=True)
-            if details := layout.to_details(record):
-                (folder / f"{record.kind}.json").write_text(json.dumps(details, default=str))
+            if details != "{}":
+                (folder / f"{run.tags[KIND]}.json").write_text(details)
             for name, file in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, folder / name)

@@ -1,7 +1,7 @@
 """What a sweep needs of the store: the cells that it already has, and somewhere to put the rest."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Self
@@ -33,24 +33,23 @@ def find_stored(store: Store, cache_keys: Collection[str]) -> dict[str, Record]:
     dict of str to Record
         Those that the store has, by cache key, without their ``details``.
     """
-    return {record.cache_key: record for record in store.records(reusable_runs(store, cache_keys))}
+    return {record.cache_key: record for record in store.records(reusable_runs(store.find(cache_keys)))}
 
 
-def reusable_runs(store: Store, cache_keys: Collection[str]) -> list[Run]:
-    """Choose a finished run for each cache key that has one.
+def reusable_runs(runs: Iterable[Run]) -> list[Run]:
+    """Choose one finished run for each cache key that has any.
 
     Parameters
     ----------
-    store : Store
-    cache_keys : collection of str
+    runs : iterable of Run
 
     Returns
     -------
     list of Run
     """
-    runs = [run for run in store.find(cache_keys) if run.status == "FINISHED" and RECOMPUTED not in run.tags]
-    runs.sort(key=lambda run: (not run.superseded, run.last_used))
-    return list({run.cache_key: run for run in runs}.values())
+    finished = [run for run in runs if run.status == "FINISHED" and RECOMPUTED not in run.tags]
+    finished.sort(key=lambda run: (not run.superseded, run.last_used))
+    return list({run.cache_key: run for run in finished}.values())
 
 
 class Sweep:
@@ -123,7 +122,7 @@ class Sweep:
         dict of str to Record
             As from ``find_stored``.
         """
-        runs = reusable_runs(self.store, cache_keys)
+        runs = reusable_runs(self.store.find(cache_keys))
         records = self.store.records(runs)
         # A superseded run is the current one again when an edit has been undone.
         tags = {USED_BY + self.name: str(now_ms()), CURRENT: "true"}

@@ -35,3 +35,4 @@ dependencies:
       - sqlalchemy>=2
       - statsmodels>=0.15
       - threadpoolctl>=3.6
+      - tqdm>=4.67

@@ -13,11 +13,11 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from fsbench import CONF
-from fsbench.cli.cells import make_cells
 from fsbench.evaluation.fold import Fold
 from fsbench.evaluation.scoring import Fit
 from fsbench.evaluation.summary import FoldResult
-from fsbench.sweep.records import to_record
+from fsbench.execution.tasks import Measured
+from fsbench.experiment.cells import make_experiment, run_names
 from fsbench.tracking.store import Store
 
 
@@ -34,17 +34,18 @@ def fit_once(fold: Fold, classifier, columns) -> Fit:
 @hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")
 def job(config: DictConfig) -> None:
     choices = dict(hydra.core.hydra_config.HydraConfig.get().runtime.choices)
-    for cell in make_cells([OmegaConf.to_container(config, resolve=True) | {"choices": choices}])[0]:
+    grid = [OmegaConf.to_container(config, resolve=True) | {"choices": choices, "changed": []}]
+    for cell, name in run_names(make_experiment(grid).cells).items():
         results = []
         for fold in map(cell.problem.fold, range(cell.problem.n_folds)):
-            selector = clone(cell.selector.estimator).set_params(n_features_to_select=cell.size)
+            selector = cell.selector.make(config.seed).set_params(n_features_to_select=cell.size)
             start = perf_counter()
             order = tuple(selector.fit(fold.for_selector(), fold.y_train).order_.tolist())
             seconds = perf_counter() - start
             subsets = (order, range(len(fold.categorical)))
-            fits = [fit_once(fold, cell.classifier.estimator, columns) for columns in subsets]
-            results.append(FoldResult("here", order, seconds, *fits))
-        store.write(to_record(cell, results))
+            fits = [fit_once(fold, cell.classifier.make(config.seed), columns) for columns in subsets]
+            results.append(Measured(FoldResult("here", order, seconds, *fits)))
+        store.write(cell.to_record(name, results))
 
 
 if __name__ == "__main__":

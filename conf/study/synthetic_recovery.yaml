@@ -5,8 +5,11 @@ defaults:
   - override /subset: relevant
   - override /classifier: none
 
+split: plain
+
 hydra:
   sweeper:
     params:
       fs: entropy,gini,mi_knn,su,mrmr,sfs,sbs,genetic
+      fs.robust: false  # the published definitions
       subset.value: 1,2

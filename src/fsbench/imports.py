@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 
 
-def import_for_good(name: str) -> ModuleType:
+def import_and_freeze_gc(name: str) -> ModuleType:
     """Libraries make a million objects that never become garbage. Left to itself, the collector walks them
     again and again: while importing, in the middle of timed fits, and at exit."""
     gc.disable()

@@ -24,11 +24,11 @@ ConfigStore.instance().store(group="hydra/sweeper", name="grid", node=GridSweepe
 
 class GridSweeper(Sweeper):
     def __init__(self, params: dict[str, str]) -> None:
-        self.default_axes = [f"{key}={values}" for key, values in params.items()]
+        """``params``, a study's axes, is read with each composed config."""
 
     def setup(self, *, hydra_context: HydraContext, task_function: Callable, config: DictConfig) -> None:
         self.loader, self.task, self.master = hydra_context.config_loader, task_function, config
 
     def sweep(self, arguments: list[str]) -> Any:
         """The task gets a function from any further overrides to the grid."""
-        return self.task(partial(compose_grid, self.loader, self.master, *self.default_axes, *arguments))
+        return self.task(partial(compose_grid, self.loader, self.master, *arguments))

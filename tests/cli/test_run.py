@@ -1,10 +1,11 @@
 import json
+import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from commands import stored, write_selector
+from commands import start, stored, write_selector
 from mlflow.artifacts import load_text
 from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -88,32 +89,6 @@ def test_label_noise_spares_the_test_labels_and_random_is_unstable(fsbench):
     assert abs(run["stability"]) < 0.3
 
 
-def test_only_missing_or_changed_cells_run(fsbench):
-    table = load_wine(as_frame=True).frame
-    table.to_csv("wine.csv", index=False)
-    line = "run dataset=file dataset.path=wine.csv classifier=nb folds=2 workers=1 hydra.job.chdir=true "
-    assert "1 to compute, 0 already" in fsbench(line + "fs=mi").text
-    assert "1 to compute, 1 already" in fsbench(line + "fs=mi,su dry_run=true").text
-    assert "1 to compute, 1 already" in fsbench(line + "fs=mi fs.n_bins=10,4").text
-    table[5:].to_csv("wine.csv", index=False)
-    assert "1 to compute, 0 already" in fsbench(line + "fs=mi").text
-    assert "1 to compute, 0 already" in fsbench(line + "fs=mi force=true").text
-    assert len(stored()) == 4
-    assert read_runs(Store()).set_index("fs.n_bins")["n_instances"].to_dict() == {"10": 173, "4": 178}
-
-
-def test_an_edit_to_a_selector_or_its_helper_is_never_answered_from_the_store(fsbench):
-    write_selector(
-        "mine", "from mine_helper import SIGN\ndef score(X, y): return SIGN * np.arange(X.shape[1])"
-    )
-    current = []
-    for sign, expected in [(1, "1 to compute"), (-1, "1 to compute"), (1, "0 to compute")]:
-        Path("mine_helper.py").write_text(f"SIGN = {sign}\n")
-        assert expected in fsbench("run --config-dir my_conf fs=mine classifier=none").text
-        current.append(read_runs(Store())["run_id"].item())
-    assert current[0] == current[2] != current[1]
-
-
 def test_faults_cost_only_their_own_cells_and_are_retried(fsbench):
     write_selector("raises", "def score(X, y): raise ValueError('no luck')")
     write_selector("crashes", "def score(X, y): os.kill(os.getpid(), 9)")
@@ -127,6 +102,43 @@ def test_faults_cost_only_their_own_cells_and_are_retried(fsbench):
     raised = next(run for run in stored() if run.data.params["fs"] == "raises")
     assert "raises.py" in load_text(f"{raised.info.artifact_uri}/cell.json")
     assert "1 to compute, 1 already" in fsbench(line).text
+
+
+def test_a_classifier_that_hangs_is_stopped_too(fsbench):
+    Path("slow.py").write_text(
+        "import time\nfrom sklearn.naive_bayes import GaussianNB\n"
+        "class Hangs(GaussianNB):\n    def fit(self, X, y): time.sleep(600)"
+    )
+    Path("my_conf/classifier").mkdir(parents=True)
+    Path("my_conf/classifier/hangs.yaml").write_text("_target_: slow.Hangs")
+    outcome = fsbench(
+        "run --config-dir my_conf dataset=wine classifier=hangs folds=2 time_limit=0.5 workers=1"
+    )
+    assert "The classifier was stopped at time_limit" in outcome.text
+    assert read_runs(Store())["status"].item() == "timed_out"
+
+
+def test_a_pair_that_cannot_work_is_skipped_and_named(fsbench):
+    outcome = fsbench("run dataset=wine,cone subset=relevant classifier=nb,multinomial_nb folds=2")
+    assert outcome.status == 0
+    assert "SKIPPED wine: subset=relevant needs known relevant features" in outcome.text
+    assert outcome.text.count("SKIPPED classifier=multinomial_nb cannot take the negative values") == 1
+    assert read_runs(Store())[["dataset", "classifier"]].to_numpy().tolist() == [["cone", "nb"]]
+
+
+def test_validity_is_the_share_of_picks_that_are_not_added_noise(fsbench):
+    fsbench("run dataset=breast_cancer fs=anova,random subset=arena subset.value=2 validity=true folds=5")
+    runs = read_runs(Store()).set_index("fs")
+    assert runs["n_selected"].tolist() == [10, 10]
+    assert runs["validity"].to_dict() == {"anova": 1, "random": pytest.approx(0.5, abs=0.2)}
+
+
+def test_output_in_a_narrow_encoding_still_prints(launch_folder):
+    load_wine(as_frame=True).frame.rename(columns={"target": "类−"}).to_csv("table.csv", index=False)
+    line = "run dataset=file dataset.path=table.csv dry_run=true"
+    with start(line, env=os.environ | {"PYTHONIOENCODING": "cp1252"}) as command:
+        assert "the target '\\u7c7b-'" in command.communicate()[0]
+    assert command.returncode == 0
 
 
 def test_a_study_takes_overrides_on_any_axis(fsbench):

@@ -1,18 +1,18 @@
 """`fsbench check`: runs the selector contract."""
 
-from fsbench.methods import build_selector
+from fsbench.experiment.settings import Config
+from fsbench.methods.method import build_method
 from fsbench.selectors.contract import check_contract
 
 from .console import console
-from .grid import Config
 
 
 def check_selectors(grid: list[Config]) -> int:
     status = 0
     for config in grid:
-        method = build_selector(config["choices"]["fs"], config["fs"], config["seed"])
+        method = build_method("fs", config["choices"]["fs"], config["fs"])
         console.print(f"fs={method.name}", style="bold")
-        for promise, fault in check_contract(method.estimator).items():
+        for promise, fault in check_contract(method.make(config["seed"])).items():
             if fault:
                 console.print(f"  FAILED  {promise}: {fault}", style="red")
                 status = 1

@@ -12,8 +12,8 @@ from fsbench.datasets.export import ground_truth, write_csv
 from fsbench.datasets.openml.factors import STUDY_EDGES, Edges, factor_code, factors_of
 from fsbench.datasets.openml.sample import draw_sample
 from fsbench.errors import InputError
+from fsbench.experiment.sources import add_noise, load_datasets
 
-from .build import add_noise, load_datasets
 from .console import console, print_table
 
 HEADINGS = {

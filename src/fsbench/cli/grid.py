@@ -1,152 +1,155 @@
-"""Expands Hydra overrides into one resolved config per combination, composing each option only once."""
+"""Expands Hydra overrides into one resolved config per combination, composing each choice only once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import product
 from math import prod
 from typing import Any, cast
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra.core.config_loader import ConfigLoader
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString
-from hydra.errors import ConfigCompositionException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
 
 from fsbench.errors import InputError
+from fsbench.experiment.settings import SECTIONS, Config
 
-Config = dict[str, Any]
+from .overrides import Axes, apply_override, read_axes
+
 MAX_COMBINATIONS = 1_000_000
+_AXES = (*SECTIONS, "subset", "preprocess")  # a choice of any other group, such as a study, may bring axes
 
 
 def compose_grid(loader: ConfigLoader, master: DictConfig, *overrides: str) -> list[Config]:
-    """Each config also has, under ``choices``, the name of the option it took from each group,
-    and under ``overrides`` the other overrides that made it.
+    """Return the config of every combination that the overrides describe.
+
+    Parameters
+    ----------
+    loader, master
+        What Hydra gives a sweeper.
+    *overrides : str
+        As on the command line. They replace the axes that a study sets under ``hydra.sweeper.params``.
+
+    Returns
+    -------
+    list of dict
     """
-    parser = OverridesParser.create(config_loader=loader)
-    axes = _axes(parser, overrides)
-    groups = {key: lines for key, lines in axes.items() if loader.get_group_options(_bare(key))}
-    values = {key: lines for key, lines in axes.items() if key not in groups}
-    sections = [_bare(key).split(".")[0] for key in values]
-    composed = list(_compose_groups(loader, master, groups))
-
-    @cache
-    def overridden(index: int, section: str, lines: tuple[str, ...]) -> Config:
-        part = OmegaConf.create({section: composed[index][section]} if section in composed[index] else {})
-        OmegaConf.set_struct(part, True)
-        for override in parser.parse_overrides(list(lines)):
-            try:
-                ConfigLoaderImpl._apply_overrides_to_config([override], part)
-            except ConfigCompositionException as error:
-                raise InputError(_no_such_setting(override.input_line, section, composed[index])) from error
-        return _plain(part)
-
-    grid = []
-    for index, lines in product(range(len(composed)), product(*values.values())):
-        config = composed[index] | {"overrides": list(lines)}
-        for section in dict.fromkeys(sections):
-            own = tuple(line for line, owner in zip(lines, sections, strict=True) if owner == section)
-            config.pop(section, None)
-            config |= overridden(index, section, own)
-        grid.append(_resolved(config))
+    is_group = cache(lambda key: bool(loader.get_group_options(key.partition("@")[0])))
+    compose = cache(lambda lines: _compose(loader, master, lines))
+    given = read_axes(overrides)
+    presets = {key: lines for key, lines in given.items() if key not in _AXES and is_group(key)}
+    grid, applied = [], set()
+    for preset in product(*presets.values()):
+        params = compose(preset)["hydra"]["sweeper"].get("params") or {}
+        axes = read_axes(f"{key}={values}" for key, values in params.items()) | given
+        axes |= {key: [line] for key, line in zip(presets, preset, strict=True)}
+        if not 0 < (size := len(grid) + prod(map(len, axes.values()))) <= MAX_COMBINATIONS:
+            raise InputError(f"The grid has {size:,} combinations; it must have 1 to {MAX_COMBINATIONS:,}.")
+        groups = {key: lines for key, lines in axes.items() if is_group(key)}
+        for config in _combine_groups(compose, groups):
+            configs = [config | {"overrides": [], "changed": []}]
+            for key in [key for key in axes if key not in groups]:
+                overridden = [
+                    new for old in configs for line in axes[key] if (new := apply_override(old, line))
+                ]
+                configs = overridden or configs  # an option applies to the choices that have it
+                applied |= {key} if overridden else set()
+            grid += map(_resolved, configs)
+    if unused := [key for key in given if not is_group(key) and key not in applied]:
+        raise InputError(_no_such_setting(unused[0], grid))
     return grid
 
 
-def override_values(overrides: Iterable[str]) -> dict[str, list[Any]]:
-    """The values that each key takes, without applying them to a config."""
-    parser = OverridesParser.create()
-    return {
-        _bare(key): [_parse(parser, line).value() for line in lines]
-        for key, lines in _axes(parser, overrides).items()
+def _compose(loader: ConfigLoader, master: DictConfig, lines: tuple[str, ...]) -> Config:
+    config = cast(Config, OmegaConf.to_container(loader.load_sweep_config(master, list(lines))))
+    hydra = config["hydra"]
+    _refuse_what_needs_hydra_jobs(hydra)
+    return config | {
+        "choices": {key: name for key, name in hydra["runtime"]["choices"].items() if "hydra/" not in key},
+        "hydra": {"sweeper": hydra["sweeper"], "runtime": {"cwd": hydra["runtime"]["cwd"]}},
     }
 
 
-def _axes(parser: OverridesParser, overrides: Iterable[str]) -> dict[str, list[str]]:
-    """The single overrides that each key takes. A later mention of a key replaces an earlier one."""
-    axes = {}
-    for override in (_parse(parser, line) for line in overrides):
-        key = override.get_key_element()
-        if not override.is_sweep_override():
-            axes[key] = [str(override.input_line)]
-        elif override.is_discrete_sweep():
-            axes[key] = list(dict.fromkeys(f"{key}={value}" for value in override.sweep_string_iterator()))
-        else:
-            raise InputError(f"{override.input_line} is not a list of values. Write a,b,c or range(a,b).")
-    if not 0 < (size := prod(map(len, axes.values()))) <= MAX_COMBINATIONS:
-        raise InputError(f"The grid has {size:,} combinations; it must have 1 to {MAX_COMBINATIONS:,}.")
-    return axes
+NO_LAUNCHER = (
+    "fsbench runs cells on its own workers, so hydra/launcher is not used. Set workers or scheduler."
+)
 
 
-def _parse(parser: OverridesParser, line: str) -> Override:
-    try:
-        return parser.parse_overrides([line])[0]
-    except OverrideParseException:
-        if "=" not in line:
-            raise InputError(f"Cannot read '{line}'. Write settings as key=value.") from None
-        # Names such as "Größe (cm)" are outside Hydra's grammar unless quoted.
-        key, value = line.split("=", 1)
-        return parser.parse_overrides([f"{key}={QuotedString(value, Quote.single).with_quotes()}"])[0]
+def _refuse_what_needs_hydra_jobs(hydra: Config) -> None:
+    """The whole grid is one call, so Hydra launches no jobs and would ignore these."""
+    if not hydra["launcher"]["_target_"].endswith(".BasicLauncher"):
+        raise InputError(NO_LAUNCHER)
+    if hydra["callbacks"]:
+        raise InputError(
+            "fsbench launches no Hydra jobs, so hydra.callbacks would not be called. "
+            "Call fsbench.benchmark from Python, and put your own code around it."
+        )
+    if hydra["job"]["env_set"]:
+        raise InputError(
+            "fsbench launches no Hydra jobs, so hydra.job.env_set would not apply. "
+            "Export the variables in your shell, and the workers inherit them."
+        )
 
 
-def _compose_groups(loader: ConfigLoader, master: DictConfig, axes: dict[str, list[str]]) -> Iterator[Config]:
-    @cache
-    def compose(lines: tuple[str, ...]) -> Config:
-        config = _plain(loader.load_sweep_config(master, list(lines)))
-        chosen = config.pop("hydra")["runtime"]["choices"]
-        return config | {"choices": {key: name for key, name in chosen.items() if "hydra/" not in key}}
-
-    names = [_bare(key) for key in axes]
+def _combine_groups(compose: Callable[[tuple[str, ...]], Config], axes: Axes) -> Iterator[Config]:
+    """Composing takes tens of milliseconds, so compose each choice once and put the sections together."""
     first = tuple(lines[0] for lines in axes.values())
     base = compose(first)
     alone = {
-        line: (name, compose((*first[:position], line, *first[position + 1 :])))
-        for position, (name, lines) in enumerate(zip(names, axes.values(), strict=True))
+        line: (group, compose((*first[:position], line, *first[position + 1 :])))
+        for position, (group, lines) in enumerate(axes.items())
         for line in lines
     }
-    independent = all(_without(config, name) == _without(base, name) for name, config in alone.values())
+    independent = all(_without(config, group) == _without(base, group) for group, config in alone.values())
     for lines in product(*axes.values()):
-        if not independent:  # an option reaches outside its group, so the order of merging matters
+        if not independent:  # a choice reaches outside its group, so the order of merging matters
             yield compose(lines)
             continue
         parts = [alone[line] for line in lines]
-        choices = base["choices"] | {name: config["choices"].get(name) for name, config in parts}
-        yield base | {name: config[name] for name, config in parts if name in config} | {"choices": choices}
-
-
-def _resolved(config: Config) -> Config:
-    """Resolve after merging, since an interpolation may point into another group."""
-    pending = [key for key, section in config.items() if "${" in str(section) and key != "overrides"]
-    if not pending:
-        return config
-    root = OmegaConf.create(config | {"overrides": None})
-    for key in pending:
-        section = root[key]
-        config[key] = (
-            OmegaConf.to_container(section, resolve=True) if OmegaConf.is_config(section) else section
+        choices = base["choices"] | {group: config["choices"].get(group) for group, config in parts}
+        yield (
+            base | {group: config[group] for group, config in parts if group in config} | {"choices": choices}
         )
-    return config
-
-
-def _no_such_setting(line: str | None, section: str, config: Config) -> str:
-    def names(keys: Iterable[str]) -> str:
-        return ", ".join(key for key in keys if key not in ("_target_", "search", "choices")) or "none"
-
-    if not isinstance(config.get(section), dict):
-        return f"Cannot apply {line}. The settings are: {names(config)}."
-    owner = f"{section}={config['choices'][section]}" if section in config["choices"] else section
-    return (
-        f"Cannot apply {line}. The settings of {owner} are: {names(config[section])}. "
-        "Put + before a key only to add one that is not in this list."
-    )
-
-
-def _bare(key: str) -> str:
-    return key.lstrip("+~")
-
-
-def _plain(config: DictConfig) -> Config:
-    return cast(Config, OmegaConf.to_container(config))
 
 
 def _without(config: Config, group: str) -> Config:
     return config | {group: None, "choices": config["choices"] | {group: None}}
+
+
+def _resolved(config: Config) -> Config:
+    """Resolve after merging, since an interpolation may point into another group."""
+    resolved = {key: value for key, value in config.items() if key != "hydra"}
+    if pending := [key for key, value in resolved.items() if key != "overrides" and "${" in str(value)]:
+        runtime = config["hydra"]["runtime"] | {"choices": config["choices"]}
+        root = OmegaConf.create(resolved | {"overrides": None, "hydra": {"runtime": runtime}})
+        OmegaConf.register_new_resolver("hydra", _hydra_value, replace=True)
+        for key in pending:
+            value = root[key]
+            resolved[key] = (
+                OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
+            )
+    return resolved
+
+
+def _hydra_value(path: str, *, _root_: DictConfig) -> Any:
+    """Hydra's own resolver knows only a launched job."""
+    if (value := OmegaConf.select(_root_, f"hydra.{path}")) is None:
+        raise InputError(
+            f"fsbench launches no Hydra jobs, and has only runtime.cwd and runtime.choices, not {path}"
+        )
+    return value
+
+
+def _no_such_setting(key: str, grid: list[Config]) -> str:
+    def names(keys: Iterable[str]) -> str:
+        hidden = ("_target_", "search", "regression", "choices", "overrides", "changed")
+        return ", ".join(key for key in keys if key not in hidden) or "none"
+
+    section = key.partition(".")[0]
+    owners = {
+        f"{section}={config['choices'][section]}" if section in config["choices"] else section: config[
+            section
+        ]
+        for config in grid
+        if isinstance(config.get(section), dict)
+    }
+    listed = [f"The settings of {owner} are: {names(options)}." for owner, options in owners.items()]
+    return " ".join([f"There is no setting {key}.", *(listed or [f"The settings are: {names(grid[0])}."])])

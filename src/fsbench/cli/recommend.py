@@ -1,6 +1,5 @@
 """`fsbench recommend`: the selectors and classifiers of the grid are the candidates for one table."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +8,10 @@ from typing import Any
 from fsbench.datasets import Dataset
 from fsbench.digest import digest
 from fsbench.errors import InputError
-from fsbench.methods import build_classifier, build_selector
+from fsbench.experiment.settings import CellSettings, CommandSettings, Config
+from fsbench.experiment.sources import load_datasets
+from fsbench.methods.method import Group, build_method
+from fsbench.progress import progress_bar
 from fsbench.recommend import Recommendation
 from fsbench.recommend.api import recommend_for
 from fsbench.recommend.files import write_files
@@ -18,11 +20,7 @@ from fsbench.record import Record, Status
 from fsbench.tracking.model import save_model
 from fsbench.tracking.store import Store
 
-from .build import load_datasets
-from .console import console, progress_bar
-from .grid import Config
-from .settings import CellSettings, CommandSettings
-from .summary import print_data_notes
+from .console import console, say
 
 MAX_LISTED = 30
 
@@ -30,10 +28,10 @@ MAX_LISTED = 30
 def recommend_columns(grid: list[Config]) -> int:
     command, settings = CommandSettings(**grid[0]), CellSettings(**grid[0])
     _refuse_what_does_not_apply(grid, command, settings)
-    selectors = _methods(grid, "fs", build_selector)
-    classifiers = _methods(grid, "classifier", build_classifier)
+    selectors = _methods(grid, "fs")
+    classifiers = _methods(grid, "classifier")
     dataset = _one_dataset(grid[0])
-    print_data_notes([dataset])
+    say(*(f"{dataset.name}: {note}" for note in dataset.notes), style="yellow")
     output = command.output_folder()
     store = Store(command.tracking.uri, command.tracking.experiment, create=True)
     with progress_bar("Searching") as show:
@@ -57,7 +55,7 @@ def recommend_columns(grid: list[Config]) -> int:
     console.print(f"\nColumns: {', '.join(result.features[:MAX_LISTED])}{more}")
     files = write_files(result, output)
     console.print(f"\nThe list and two figures are in {output}.")
-    user_modules = [name for each in classifiers for name in each.code.user_modules]
+    user_modules = [name for each in classifiers for name in each.user_modules]
     run_id = _log(store, result, dataset, grid[0], files, user_modules)
     console.print(f'The model is in {store.location}: mlflow.pyfunc.load_model("{store.model_uri(run_id)}")')
     return 1 if result.failures else 0
@@ -84,9 +82,12 @@ def _given_keys(grid: list[Config]) -> set[str]:
     return {line.lstrip("+").partition("=")[0] for line in grid[0]["overrides"]}
 
 
-def _methods(grid: list[Config], group: str, build: Callable[..., Any]) -> list[Any]:
+def _methods(grid: list[Config], group: Group) -> list[Any]:
     configs = {repr((config["choices"][group], config[group])): config for config in grid}
-    methods = [build(config["choices"][group], config[group], config["seed"]) for config in configs.values()]
+    methods = [
+        each[group]["_target_"] and build_method(group, each["choices"][group], each[group])
+        for each in configs.values()
+    ]
     pinned = _given_keys(grid)
     # An option that the user has set is not searched.
     return [

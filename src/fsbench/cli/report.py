@@ -5,6 +5,7 @@ import pandas as pd
 from fsbench.analysis import write_report
 from fsbench.analysis.labels import as_text
 from fsbench.errors import InputError
+from fsbench.experiment.settings import CommandSettings, Config
 from fsbench.record import Record
 from fsbench.report.folder import report_files
 from fsbench.report.wording import listed
@@ -13,12 +14,10 @@ from fsbench.tracking.outbox import Outbox
 from fsbench.tracking.store import Store
 
 from .console import console
-from .grid import Config
-from .settings import CommandSettings
 
 
 def build_report(grid: list[Config]) -> int:
-    settings, filters = CommandSettings(**grid[0]), dict(grid[0]["filters"])
+    settings, filters = CommandSettings.of(grid[0]), dict(grid[0]["filters"])
     sweeps = [*map(str, filters.pop("study", [])), *filter(None, [settings.sweep])]
     store = Store(settings.tracking.uri, settings.tracking.experiment)
     Outbox(store).deliver()  # what an interrupted sweep left

@@ -1,99 +1,158 @@
-"""`fsbench run`: computes the cells that the store lacks."""
+"""`fsbench run`: runs a grid, and prints its results."""
 
-import re
-from contextlib import ExitStack, closing
-from functools import partial
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
 
-from fsbench.digest import digest
-from fsbench.errors import InputError
-from fsbench.sweep.backends import Backend, connect, run_locally, run_on_dask
-from fsbench.sweep.cell import Cell
-from fsbench.sweep.crew import affordable_workers
-from fsbench.sweep.plan import count_tasks, evaluate
-from fsbench.sweep.records import to_record
-from fsbench.sweep.worker import Failure
-from fsbench.tracking.location import NothingStored
-from fsbench.tracking.store import Store
-from fsbench.tracking.sweeps import Sweep, find_stored
+import pandas as pd
 
-from .cells import make_cells
-from .console import console, progress_bar
-from .grid import Config
-from .settings import CommandSettings
-from .summary import Results, print_data_notes, print_next_steps, print_plan, print_results
+from fsbench.evaluation.metrics import DEFAULT_METRIC, METRICS
+from fsbench.experiment.cell import Cell
+from fsbench.experiment.cells import make_experiment, metric_name
+from fsbench.experiment.settings import CommandSettings, Config
+from fsbench.experiment.sweep import data_notes, describe_data, describe_warnings, run_sweep, sweep_name
+from fsbench.record import Record
+from fsbench.tracking.location import Location, NothingStored
+from fsbench.tracking.store import DEFAULT_EXPERIMENT, Store
+from fsbench.tracking.sweeps import find_stored
 
-COPIES = 7  # of its dataset that a worker holds while it preprocesses a fold
+from .console import print_table, say
+
+MAX_ROWS = 40
 
 
-def run_sweep(grid: list[Config]) -> int:
-    settings = CommandSettings(**grid[0])
-    cells, unavailable = make_cells(grid)
-    print_data_notes([cell.problem.dataset for cell in cells], unavailable)
-    if not cells:
-        raise InputError("No dataset could be loaded.")
+def run(grid: list[Config]) -> int:
+    """Compute the cells that the store lacks. Return 1 if a cell failed or a dataset was unavailable."""
+    settings, experiment = CommandSettings.of(grid[0]), make_experiment(grid)
+    cells = experiment.cells
+    say(*describe_data(cells))
+    say(*data_notes(cells), *(f"SKIPPED {line}" for line in experiment.skipped), style="yellow")
+    say(*(f"SKIPPED {line}" for line in experiment.unavailable), style="red")
     if settings.dry_run:
-        print_plan(cells, _stored_so_far(cells, settings))
+        _print_plan(cells, settings)
         return 0
 
-    sweep = _name(grid[0], cells)
-    with ExitStack() as stack:
-        client = settings.scheduler and stack.enter_context(closing(connect(settings.scheduler)))
-        store = Store(settings.tracking.uri, settings.tracking.experiment, create=True)
-        stored = stack.enter_context(Sweep(store, sweep, console.print))
-        reused = {} if settings.force else stored.reuse({cell.identity for cell in cells})
-        results = {key: record.metrics for key, record in reused.items()}
-        missing = [cell for cell in cells if cell.identity not in results]
-        console.print(f"Sweep {sweep}: {len(missing):,} to compute, {len(results):,} already stored.")
-        if missing:
-            largest = max(cell.problem.dataset.X.size for cell in missing)
-            n_workers = min(settings.workers or affordable_workers(COPIES * largest), count_tasks(missing))
-            backend = (
-                partial(run_on_dask, client=client) if client else partial(run_locally, n_workers=n_workers)
-            )
-            results |= _compute(missing, backend, settings.time_limit, stored)
-
-    print_results(cells, results)
-    print_next_steps(store, sweep)
-    if failed := len(cells) - len(results):
-        console.print(
-            f"{failed:,} of {len(cells):,} cells failed. The same command retries them.", style="red"
-        )
-    return 1 if failed or unavailable else 0
+    store = Store(settings.tracking.uri, settings.tracking.experiment, create=True)
+    records = run_sweep(cells, settings, store, say)
+    say(*describe_warnings(records), style="yellow")
+    metric = settings.metric and metric_name(settings.metric)
+    finished = {
+        cell: record for cell, record in zip(cells, records, strict=True) if record.status == "finished"
+    }
+    for chosen in dict.fromkeys(_metric_for(cell, metric) for cell in finished):
+        _print_results({c: r for c, r in finished.items() if _metric_for(c, metric) == chosen}, chosen)
+    _print_next_steps(store, sweep_name(cells), metric)
+    if failed := len(cells) - len(finished):
+        say(f"{failed:,} of {len(cells):,} cells failed. The same command retries them.", style="red")
+    return 1 if failed or experiment.unavailable else 0
 
 
-def _compute(cells: list[Cell], backend: Backend, time_limit: float | None, sweep: Sweep) -> Results:
-    results: Results = {}
-    try:
-        with (
-            progress_bar("Computing") as show,
-            closing(evaluate(cells, backend, time_limit, show)) as evaluated,
-        ):
-            for cell, outcome in evaluated:
-                record = to_record(cell, outcome)
-                sweep.put(record)
-                if isinstance(outcome, Failure):
-                    console.print(f"FAILED {cell.name}: {record.tags['error']}", style="red")
-                else:
-                    results[cell.identity] = record.metrics
-    except BaseException:
-        console.print(f"{len(results):,} finished cells are kept. The same command resumes.")
-        raise
-    return results
-
-
-def _stored_so_far(cells: list[Cell], settings: CommandSettings) -> Results:
+def _print_plan(cells: list[Cell], settings: CommandSettings) -> None:
     """Changes nothing, and creates no store."""
-    if settings.force:
-        return {}
+    keys = {cell.cache_key for cell in cells}
     try:
-        store = Store(settings.tracking.uri, settings.tracking.experiment)
+        stored = (
+            {}
+            if settings.force
+            else find_stored(Store(settings.tracking.uri, settings.tracking.experiment), keys)
+        )
     except NothingStored:
-        return {}
-    found = find_stored(store, {cell.identity for cell in cells})
-    return {key: record.metrics for key, record in found.items()}
+        stored = {}
+    if missing := [cell.labels for cell in cells if cell.cache_key not in stored]:
+        names = pd.DataFrame(missing).groupby("dataset", sort=False)
+        listed = names[["fs", "subset.value", "classifier"]].agg(lambda column: ",".join(column.unique()))
+        print_table(listed.assign(cells=names.size()).reset_index())
+    say(f"Dry run: {len(keys) - len(stored):,} to compute, {len(stored):,} already stored.")
 
 
-def _name(config: Config, cells: list[Cell]) -> str:
-    """The same for the same grid, so that a resumed sweep stays one sweep."""
-    label = re.sub(r"\W", "_", config["choices"].get("study") or config["choices"]["dataset"])
-    return f"{label}-{digest(sorted(cell.slot for cell in cells))[:6]}"
+def _metric_for(cell: Cell, metric: str | None) -> str:
+    """The chosen metric, or the task's default where that one does not apply."""
+    task = cell.problem.task.name
+    return (
+        metric
+        if metric and (metric not in METRICS or task in METRICS[metric].tasks)
+        else DEFAULT_METRIC[task]
+    )
+
+
+def _print_results(results: dict[Cell, Record], metric: str) -> None:
+    """One row per cell, or means over datasets and sizes where that would not fit on a screen."""
+    is_accuracy = metric == "balanced_accuracy"
+    columns: dict[str, tuple[str, Callable[[float], str]]] = {
+        "n_selected": ("k", "{:.4g}".format),
+        "fs_runtime_s": ("selection time", lambda s: f"{s * 1000:.3g} ms" if s < 0.9995 else f"{s:,.1f} s"),
+        metric: (
+            "accuracy" if is_accuracy else METRICS[metric].label if metric in METRICS else metric,
+            _score,
+        ),
+        f"baseline_{metric}": ("with all features", _score),
+        **({"balanced_accuracy_change": ("accuracy change", "{:+.1%}".format)} if is_accuracy else {}),
+        "train_time_change": ("training time saved", "{:+.0%}".format),
+        "recovery": ("recovery", "{:.2f}".format),
+        "validity": ("validity", "{:.2f}".format),
+    }
+    labels = pd.DataFrame([cell.labels for cell in results]).rename(columns={"fs": "selector"})
+    metrics = pd.DataFrame([record.metrics for record in results.values()]).filter(columns)
+    keys, averaged = _distinguishing(labels), []
+    has_units = metric in ("rmse", "mae")  # which differ between datasets
+    for key in ("seed", "subset.value") if has_units else ("seed", "dataset", "subset.value"):
+        if key in keys and len(labels[keys].drop_duplicates()) > MAX_ROWS:
+            keys.remove(key)
+            averaged.append(key)
+    table = metrics.groupby([labels[key] for key in keys], sort=False, dropna=False).mean()
+    shown = {
+        columns[name][0]: column.map(columns[name][1], na_action="ignore") for name, column in table.items()
+    }
+    say("")
+    print_table(pd.DataFrame(shown).reset_index())
+    notes = [f"Means over {' and '.join(averaged)}."] if averaged else []
+    if is_accuracy and metric in table:
+        notes.append("Accuracy is balanced; changes are relative to using all features.")
+    say(" ".join(notes), style="dim")
+
+
+def _score(value: float) -> str:
+    return (
+        f"{value:.3f}"
+        if 0.01 <= abs(value) < 1000
+        else f"{value:,.0f}"
+        if abs(value) >= 1
+        else f"{value:.3g}"
+    )
+
+
+def _distinguishing(labels: pd.DataFrame) -> list[str]:
+    """The names, and those settings that differ by more than the name they belong to."""
+    names = ["dataset", "selector", "classifier"]
+    keys = names[1:] if labels["dataset"].nunique() == 1 else list(names)
+    for key in labels.columns.drop(names):
+        owner = {"fs": "selector", "split": "dataset"}.get(prefix := key.split(".")[0], prefix)
+        within = labels[owner] if owner in names else [0] * len(labels)
+        if labels[key].groupby(within).nunique().max() > 1:
+            keys.append(key)
+    return keys
+
+
+def _print_next_steps(store: Store, sweep: str, metric: str | None) -> None:
+    program, name = _program(), store.experiment.name
+    where = [] if store.location == Location.resolve(None) else [f"tracking.uri={store.location}"]
+    where += [] if name == DEFAULT_EXPERIMENT else [f"tracking.experiment={name}"]
+    hint = ", with your password for ***" if str(store.location) != store.location.uri and where else ""
+    say(f"\nStored in {store.location}, experiment {name}. Next{hint}:")
+    say(
+        "  "
+        + shlex.join([program, "report", f"sweep={sweep}", *([f"metric={metric}"] if metric else []), *where])
+    )
+    if not store.location.is_server:
+        say("  " + shlex.join([program, "ui", *where]))
+
+
+def _program() -> str:
+    """`make run` uses an environment that is not on the PATH."""
+    script = shutil.which("fsbench", path=Path(sys.executable).parent)
+    if shutil.which("fsbench") or not script:
+        return "fsbench"
+    return min(script, os.path.join(".", os.path.relpath(script)), key=len)  # noqa: PTH118

@@ -1,15 +1,14 @@
 """`fsbench ui`: opens the store in the MLflow UI."""
 
+from fsbench.experiment.settings import CommandSettings, Config
 from fsbench.tracking.location import Location
 from fsbench.tracking.server import serve
 
 from .console import console
-from .grid import Config
-from .settings import CommandSettings
 
 
 def open_ui(grid: list[Config]) -> int:
-    settings = CommandSettings(**grid[0])
+    settings = CommandSettings.of(grid[0])
     location = Location.resolve(settings.tracking.uri)
     if location.is_server:
         console.print(f"The tracking server has its own UI: open {location}")

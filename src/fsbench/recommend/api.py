@@ -16,8 +16,9 @@ from fsbench.datasets import Dataset, from_frame
 from fsbench.digest import digest
 from fsbench.errors import InputError
 from fsbench.evaluation.problem import Problem
-from fsbench.methods import Method, build_classifier, build_selector, builtin, check_signs
-from fsbench.sweep.crew import affordable_workers
+from fsbench.execution.workers import affordable_workers
+from fsbench.methods.method import Method, build_method
+from fsbench.methods.sections import builtin, named_sections
 
 from .nested import search_nested
 from .pipeline import fit_pipeline
@@ -58,8 +59,10 @@ def recommend(
         warnings.warn(note, stacklevel=2)
     if fs is None:
         fs = OmegaConf.load(CONF / "recommend.yaml").hydra.sweeper.params.fs.split(",")
-    selectors = [build_selector(*described, seed) for described in _describe("fs", fs)]
-    classifiers = [build_classifier(*described, seed) for described in _describe("classifier", classifier)]
+    selectors = [build_method("fs", *each) for each in named_sections("fs", fs).items()]
+    classifiers = [
+        build_method("classifier", *each) for each in named_sections("classifier", classifier).items()
+    ]
     for name, value, least in [
         ("folds", folds, 2),
         ("trials", trials, 1),
@@ -90,12 +93,12 @@ def recommend_for(
     space = _space(selectors, classifiers, preprocess, dataset.X.shape[1])
     problem = Problem(dataset, preprocess, folds, seed, label_noise=0)
     budget = budget if any(budget) else Budget(DEFAULT_TRIALS, None)
-    workers = workers or affordable_workers((2 * folds + 6) * dataset.X.size)  # two copies per inner fold
+    workers = workers or affordable_workers(8 * (2 * folds + 6) * dataset.X.size)  # two copies per inner fold
     with _journals(storage, problem, space, force) as journals:
         *outer, final = search_nested(problem, space, budget, workers, journals, progress)
 
     names = list(dataset.X.columns)
-    classifier = space.classifiers[choose(final.trials).candidate.classifier].estimator
+    classifier = space.classifiers[choose(final.trials).candidate.classifier].make(seed)
     with warnings.catch_warnings(action="ignore"):
         model = fit_pipeline(dataset, [names[column] for column in final.columns], preprocess, classifier)
     tested = (problem.task.y[test] for test in problem.folds.tests)
@@ -110,7 +113,7 @@ def _journals(
     if storage is None:
         yield None
         return
-    methods = [(each.key, each.search_space, each.hyperparameters) for each in space.methods]
+    methods = [(each.key, each.search_space, each.params) for each in space.methods]
     folder = Path(storage, digest(problem.key, methods, __version__))
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
@@ -135,16 +138,7 @@ def _space(
         )
     if KEEP_ALL in space.selectors:
         raise InputError(f"The name '{KEEP_ALL}' stands for keeping every column. Rename that selector.")
-    for classifier in classifiers:
-        check_signs(preprocess, classifier)
+    for classifier in space.classifiers.values():
+        classifier.check_preprocessing(preprocess)
     space.check()
     return space
-
-
-def _describe(group: str, given: Any) -> list[tuple[str, Any]]:
-    return [
-        (each, builtin(group, each))
-        if isinstance(each, str)
-        else (getattr(each, "__name__", repr(each)), {"_target_": each})
-        for each in (given if isinstance(given, list | tuple) else [given])
-    ]

@@ -11,9 +11,7 @@ import optuna
 
 from fsbench.errors import InputError
 from fsbench.evaluation.problem import Problem
-from fsbench.methods.shipping import pack, unpack
-from fsbench.sweep.crew import Crew
-from fsbench.sweep.worker import Send
+from fsbench.execution.workers import Context, WorkerPool
 
 from .scorer import FoldScorer
 from .search import Budget, Trial, choose, search
@@ -42,8 +40,7 @@ def search_nested(
     inner = [_inner_folds(problem, outer) for outer in range(problem.n_folds + 1)]
     n_workers = min(n_workers, len(inner))
     each = Budget(budget.trials, budget.seconds and budget.seconds / ceil(len(inner) / n_workers))
-    modules = {name: module for each in space.methods for name, module in each.code.user_modules.items()}
-    crew, pickled, shares = Crew(), pack(space, modules), [0.0] * len(inner)
+    crew, shares = WorkerPool(n_workers), [0.0] * len(inner)
     results: dict[int, Searched] = {}
 
     def tend(outer: int) -> None:
@@ -56,11 +53,11 @@ def search_nested(
 
         journal = journals and journals / f"search-{outer}.log"
         if failure := crew.worker().run(
-            receive, _search_fold, problem, pickled, outer, inner[outer], each, journal
+            receive, _search_fold, problem, space, outer, inner[outer], each, journal
         ):
             raise InputError(failure.summary.removeprefix("InputError: "))
 
-    with closing(crew.map(tend, [(outer,) for outer in range(len(inner))], n_workers)) as running:
+    with closing(crew.map(tend, [(outer,) for outer in range(len(inner))])) as running:
         list(running)
     return [results[outer] for outer in range(len(inner))]
 
@@ -89,16 +86,16 @@ def _search_rows(problem: Problem, outer: int) -> np.ndarray:
 
 
 def _search_fold(
-    send: Send,
+    context: Context,
     problem: Problem,
-    pickled: bytes,
+    space: Space,
     outer: int,
     inner: np.ndarray,
     budget: Budget,
     journal: Path | None,
 ) -> None:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    space = unpack(pickled)
+    send = context.send
     scorers = [
         FoldScorer(
             problem.fold_of(*map(np.flatnonzero, ((inner >= 0) & (inner != fold), inner == fold))), space

@@ -26,7 +26,7 @@ class FoldScorer:
         """Best first. A search is advanced only as far as the size needs, and taken up again later."""
         if candidate.fs == KEEP_ALL:
             return list(range(self.space.n_features))
-        selector = self.space.selectors[candidate.fs].estimator
+        selector = self.space.selectors[candidate.fs].make(0)
         sizes = self.space.sizes if selector.nested else [candidate.size]
         key = repr((candidate.fs, candidate.options, sizes))
         if key not in self._searches:
@@ -50,7 +50,7 @@ class FoldScorer:
         if key not in self._accuracies:
             self._accuracies[key] = float(
                 np.nanmean(
-                    self.fold.score(self.space.classifiers[candidate.classifier].estimator, columns).scores[
+                    self.fold.score(self.space.classifiers[candidate.classifier].make(0), columns).scores[
                         "balanced_accuracy"
                     ]
                 )

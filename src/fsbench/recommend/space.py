@@ -9,7 +9,7 @@ import optuna
 from optuna.trial import BaseTrial
 
 from fsbench.errors import InputError
-from fsbench.methods import Method
+from fsbench.methods.method import Method
 from fsbench.selectors.external import with_options
 
 KEEP_ALL = "all"
@@ -58,7 +58,7 @@ class Space:
             try:
                 trial = optuna.create_study().ask()
                 options = {key: _suggest(trial, key, values) for key, values in method.search_space.items()}
-                with_options(method.estimator, options)._validate_params()
+                with_options(method.make(0), options)._validate_params()
             except (TypeError, ValueError, KeyError, AttributeError) as error:
                 raise InputError(
                     f"fs={name}: under search, give each option a list of choices or low and high ({error})."

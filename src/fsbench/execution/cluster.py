@@ -1,34 +1,28 @@
-"""Where tasks run. Each backend takes them lazily, in order, and yields their outcomes as they finish."""
+"""Runs tasks on a Dask cluster, whose threads each drive one worker process."""
 
 import logging
 import pickle
 import uuid
-from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import cloudpickle
+
 from fsbench.errors import InputError
 from fsbench.evaluation.problem import Problem
 
-from .task import Outcomes, Pool, Task
-from .worker import Failure
-
-Work = Iterator[tuple[Problem, Task]]
-Finished = Generator[tuple[Problem, Task, Outcomes], None, None]
-Backend = Callable[[Work], Finished]
+from .plan import Finished, Work
+from .tasks import Measured, Task, TaskRunner
+from .workers import Failure
 
 CONNECT_SECONDS = 10
 
 
-def run_locally(work: Work, n_workers: int) -> Finished:
-    pool = Pool()
-    return pool.map(lambda problem, task: (problem, task, pool.execute(problem, task)), work, n_workers)
-
-
 def connect(scheduler: str) -> Any:
+    """Return a Dask client for the scheduler at this address."""
     try:
         from distributed import Client
     except ImportError:
@@ -41,6 +35,7 @@ def connect(scheduler: str) -> Any:
 
 
 def run_on_dask(work: Work, client: Any) -> Finished:
+    """The backend of a cluster. A lost worker's tasks are redone elsewhere."""
     from distributed import as_completed
 
     sweep = uuid.uuid4().hex
@@ -55,8 +50,9 @@ def run_on_dask(work: Work, client: Any) -> Finished:
         window = 2 * sum(client.nthreads().values()) + 2  # asked each time, as batch jobs join late
         for number, (problem, task) in islice(numbered, max(window - len(running), 0)):
             if problem.key not in shipped:  # unlike scattered data, a task's result outlives its worker
-                shipped = {problem.key: client.submit(pickle.loads, pickle.dumps(problem), pure=False)}
-            future = client.submit(_execute, lease, shipped[problem.key], task, pure=False, priority=-number)
+                shipped = {problem.key: client.submit(pickle.loads, cloudpickle.dumps(problem), pure=False)}
+            arguments = lease, shipped[problem.key], pickle.dumps(task)
+            future = client.submit(_run_task, *arguments, pure=False, priority=-number)
             running[future] = problem, task
             finished.add(future)
 
@@ -67,7 +63,7 @@ def run_on_dask(work: Work, client: Any) -> Finished:
             try:
                 outcomes = future.result()
             except Exception as error:
-                outcomes = dict.fromkeys(task.wanted, Failure.of(error))
+                outcomes = [Failure.of(error)] * len(task.wanted)
             yield problem, task, outcomes
             top_up()
     except OSError as error:
@@ -80,19 +76,19 @@ def run_on_dask(work: Work, client: Any) -> Finished:
 
 @dataclass(eq=False)
 class _Lease:
-    """Dask drops it once the driver is gone, even if killed. Its pool goes too, and the idle processes."""
+    """Dask drops it once the driver is gone, even if killed. Its runner goes too, and the idle processes."""
 
     sweep: str
 
 
-_pools = WeakKeyDictionary[_Lease, Pool]()  # on a Dask worker
+_runners = WeakKeyDictionary[_Lease, TaskRunner]()  # on a Dask worker
 
 
-def _execute(lease: _Lease, problem: Problem, task: Task) -> Outcomes:
-    return _pools.setdefault(lease, Pool()).execute(problem, task)
+def _run_task(lease: _Lease, problem: Problem, task: bytes) -> list[Measured | Failure]:
+    return _runners.setdefault(lease, TaskRunner(n_workers=1)).run_task(problem, pickle.loads(task))
 
 
 def _close(sweep: str) -> None:
-    for lease, pool in list(_pools.items()):
+    for lease, runner in list(_runners.items()):
         if lease.sweep == sweep:
-            pool.close()
+            runner.close()

@@ -1,0 +1,2 @@
+# The selector chooses k; one that cannot is skipped
+rule: auto

@@ -1,0 +1,1 @@
+"""The core under the command line and ``fsbench.benchmark``: settings → cells → records."""

@@ -1,1 +1,0 @@
-"""Cells → shared tasks → workers → one record per cell."""

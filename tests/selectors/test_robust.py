@@ -44,3 +44,10 @@ def test_a_category_that_names_the_subject_says_nothing():
     subjects = np.arange(600) // 10
     table = read_table(pd.DataFrame({"subject": pd.Categorical(subjects)}), subjects % 2, subjects)
     assert not tame_categories(table).varying.any()
+
+
+@pytest.mark.parametrize("shape", [(1, 3), (256, 300), (70_000, 10)])
+def test_normal_scores_take_signed_zeros_any_magnitude_and_several_batches(shape):
+    rng = np.random.default_rng(0)
+    X = rng.integers(-9, 9, shape) * rng.choice([-1e-300, 0.0, 1, 1e300], shape)
+    np.testing.assert_allclose(normal_scores(X), norm.ppf((rankdata(X, axis=0) - 0.5) / len(X)), atol=1e-12)

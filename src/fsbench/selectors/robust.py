@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from ._kernels.moments import spread_by_rank, standardise
+from ._kernels.moments import standardise, write_normal_scores
 from ._kernels.native import require_memory
 from .table import Table
 
@@ -51,9 +50,7 @@ def tame_values(X: np.ndarray) -> np.ndarray:
     require_memory(8 * X.size, "Scaling the table")
     tamed, kurtosis, deviation = standardise(X)
     wild = np.flatnonzero((kurtosis > MAX_KURTOSIS) | (deviation > MAX_DEVIATION))
-    for batch in np.array_split(wild, len(wild) * len(X) // 2**18 + 1):  # keeps the temporaries small
-        if len(batch):
-            tamed[:, batch] = standardise(normal_scores(X[:, batch]))[0]
+    write_normal_scores(X, wild, tamed, standardised=True)
     return tamed
 
 
@@ -69,9 +66,9 @@ def normal_scores(X: np.ndarray) -> np.ndarray:
     -------
     ndarray of shape (n_rows, n_columns)
     """
-    columns = np.ascontiguousarray(X.T)
-    quantiles = ndtri(np.arange(1, 2 * len(X)) / (2 * len(X)))  # of every whole and half rank
-    return spread_by_rank(columns, columns.argsort(axis=1), quantiles).T
+    scores = np.empty(X.shape)
+    write_normal_scores(X, np.arange(X.shape[1]), scores, standardised=False)
+    return scores
 
 
 def tame_categories(table: Table) -> Table:

@@ -185,8 +185,8 @@ def _measure(
             for lane in range(LANES):
                 out[t, lane] *= -(space.steps // 2)
     # |a - b| = a + b - 2 min(a, b), and the minimum is a single vector instruction.
-    for w in range(0, len(numbers), space.span):
-        for t in range(0, len(out), TOGETHER):
+    for t in range(0, len(out), TOGETHER):
+        for w in range(0, len(numbers), space.span):
             _add_minima(numbers, space.numbers, start + t, w, min(w + space.span, len(numbers)), out, t)
     totals, groups = space.totals[first:], space.groups[first:]
     for t in range(len(out)):
@@ -224,6 +224,7 @@ def nearest(space: Space, edges: np.ndarray, n_neighbors: int, start: int, stop:
     keys, to_beat = np.empty(LANES, np.int64), np.empty(LANES, np.int64)
     for first in range(start, stop, LANES):
         numbers, codes = _batch(space.numbers, first), _batch(space.codes, first)
+        n_lanes = min(LANES, stop - first)  # short loops of a fixed length would be unrolled, not vectorised
         for c in range(len(edges) - 1):
             best[:] = to_beat[:] = FAR
             for row in range(edges[c], edges[c + 1]):
@@ -231,7 +232,7 @@ def nearest(space: Space, edges: np.ndarray, n_neighbors: int, start: int, stop:
                 if t == 0:
                     _measure(space, first, numbers, codes, row, distances)
                 n_nearer = 0
-                for lane in range(LANES):
+                for lane in range(n_lanes):
                     n_nearer += distances[t, lane] < to_beat[lane]
                 if not n_nearer:
                     continue
@@ -242,10 +243,10 @@ def nearest(space: Space, edges: np.ndarray, n_neighbors: int, start: int, stop:
                     for lane in range(LANES):
                         held, key = best[place, lane], keys[lane]
                         best[place, lane], keys[lane] = min(held, key), max(held, key)
-                for lane in range(LANES):
+                for lane in range(n_lanes):
                     last = best[np.uintp(n_neighbors - 1), lane]
                     to_beat[lane] = FAR if last == FAR else last >> row_bits << dropped
-            for lane in range(min(LANES, stop - first)):
+            for lane in range(n_lanes):
                 for place in range(n_neighbors):
                     key = best[place, lane]
                     found[first - start + lane, c, place] = -1 if key == FAR else key & ((1 << row_bits) - 1)

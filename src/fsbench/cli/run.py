@@ -13,7 +13,7 @@ from fsbench.evaluation.metrics import DEFAULT_METRIC, METRICS
 from fsbench.experiment.cell import Cell
 from fsbench.experiment.cells import make_experiment, metric_name
 from fsbench.experiment.settings import CommandSettings, Config
-from fsbench.experiment.sweep import data_notes, describe_data, describe_warnings, run_sweep, sweep_name
+from fsbench.experiment.sweep import describe_data, describe_warnings, run_sweep, sweep_name
 from fsbench.record import Record
 from fsbench.tracking.location import Location, NothingStored
 from fsbench.tracking.store import DEFAULT_EXPERIMENT, Store
@@ -28,8 +28,9 @@ def run(grid: list[Config]) -> int:
     """Compute the cells that the store lacks. Return 1 if a cell failed or a dataset was unavailable."""
     settings, experiment = CommandSettings.of(grid[0]), make_experiment(grid)
     cells = experiment.cells
-    say(*describe_data(cells))
-    say(*data_notes(cells), *(f"SKIPPED {line}" for line in experiment.skipped), style="yellow")
+    descriptions, notes = describe_data(cells)
+    say(*descriptions)
+    say(*notes, *(f"SKIPPED {line}" for line in experiment.skipped), style="yellow")
     say(*(f"SKIPPED {line}" for line in experiment.unavailable), style="red")
     if settings.dry_run:
         _print_plan(cells, settings)

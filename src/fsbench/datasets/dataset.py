@@ -12,6 +12,7 @@ from scipy import sparse
 
 from fsbench.datasets.lineage import column_keys
 from fsbench.errors import InputError
+from fsbench.mapped import memory_mapped
 
 IRRELEVANT = -1
 DESCRIBED_CLASSES = 5
@@ -148,6 +149,15 @@ class Dataset:
         features = "feature" if columns == 1 else "features"
         return f"{rows:,} rows, {columns:,} {features}{kinds}; the target {self.y.name!r} {target}"
 
+    def memory_mapped(self) -> "Dataset":
+        """Move a large ``X`` to a mapped file, which takes memory only in use, and which workers share.
+
+        Returns
+        -------
+        Dataset
+        """
+        return self if (X := memory_mapped(self.X)) is self.X else replace(self, X=X)
+
     def take_columns(self, positions: np.ndarray) -> "Dataset":
         """Keep some of the columns.
 
@@ -198,7 +208,7 @@ def load_each(members: Mapping[str, T], load: Callable[[T], Dataset]) -> list[Da
     results: list[Dataset | Unavailable] = []
     for name, member in members.items():
         try:
-            results.append(load(member))
+            results.append(load(member).memory_mapped())
         except InputError as error:
             results.append(Unavailable(name, str(error)))
     reasons = [result.reason for result in results if isinstance(result, Unavailable)]

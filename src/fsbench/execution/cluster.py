@@ -6,6 +6,7 @@ import uuid
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from operator import call
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -13,6 +14,7 @@ import cloudpickle
 
 from fsbench.errors import InputError
 from fsbench.evaluation.problem import Problem
+from fsbench.mapped import memory_mapped
 
 from .plan import Finished, Work
 from .tasks import Measured, Task, TaskRunner
@@ -39,7 +41,10 @@ def run_on_dask(work: Work, client: Any) -> Finished:
     from distributed import as_completed
 
     sweep = uuid.uuid4().hex
-    lease = client.submit(_Lease, sweep)
+    # The scheduler unpickles what it is sent. Bytes and standard functions spare it the need for fsbench.
+    lease, load, run_task = (
+        client.submit(pickle.loads, pickle.dumps(each)) for each in (_Lease(sweep), _load, _run_task)
+    )
     running: dict[Any, tuple[Problem, Task]] = {}
     shipped: dict[str, Any] = {}
     finished = as_completed(loop=client.loop)
@@ -50,9 +55,9 @@ def run_on_dask(work: Work, client: Any) -> Finished:
         window = 2 * sum(client.nthreads().values()) + 2  # asked each time, as batch jobs join late
         for number, (problem, task) in islice(numbered, max(window - len(running), 0)):
             if problem.key not in shipped:  # unlike scattered data, a task's result outlives its worker
-                shipped = {problem.key: client.submit(pickle.loads, cloudpickle.dumps(problem), pure=False)}
+                shipped = {problem.key: client.submit(call, load, cloudpickle.dumps(problem), pure=False)}
             arguments = lease, shipped[problem.key], pickle.dumps(task)
-            future = client.submit(_run_task, *arguments, pure=False, priority=-number)
+            future = client.submit(call, run_task, *arguments, pure=False, priority=-number)
             running[future] = problem, task
             finished.add(future)
 
@@ -82,6 +87,10 @@ class _Lease:
 
 
 _runners = WeakKeyDictionary[_Lease, TaskRunner]()  # on a Dask worker
+
+
+def _load(problem: bytes) -> Problem:
+    return memory_mapped(pickle.loads(problem))
 
 
 def _run_task(lease: _Lease, problem: Problem, task: bytes) -> list[Measured | Failure]:

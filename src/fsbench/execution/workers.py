@@ -2,7 +2,6 @@
 
 import ctypes
 import multiprocessing
-import pickle
 import random
 import signal
 import sys
@@ -18,7 +17,6 @@ from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
-import cloudpickle
 import numpy as np
 import psutil
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -26,6 +24,7 @@ from joblib.externals.loky.backend import get_context
 from numba.core import event
 from threadpoolctl import threadpool_limits
 
+from fsbench import mapped
 from fsbench.evaluation.timing import COMPILING
 from fsbench.imports import import_and_freeze_gc
 from fsbench.memory import available_memory
@@ -172,12 +171,12 @@ class WorkerProcess(Worker):
     def run(self, receive: Send, job: Callable[..., None], *arguments: Any) -> Failure | None:
         alarm, since = _Alarm(None), 0.0
         try:
-            request = cloudpickle.dumps((job, arguments))
+            send_request = mapped.prepare_to_send((job, arguments))
         except Exception as error:
             return Failure(f"It cannot be sent to a worker process ({error}). Use workers=0.")
         try:
-            self.pipe.send_bytes(request)
-            del request
+            send_request(self.pipe)
+            del send_request
             while self.pipe.poll(alarm.seconds and max(since + alarm.seconds - monotonic(), 0)):
                 match message := self.pipe.recv():
                     case _Done(failure):
@@ -214,11 +213,11 @@ def _serve(pipe: Connection) -> None:
     with suppress(EOFError, OSError):
         pipe.send(_Alarm(None))  # fails if the parent died before the request above
         while True:
-            pipe.send(_Done(worker.run(pipe.send, _run_pickled, pipe.recv_bytes())))
+            pipe.send(_Done(worker.run(pipe.send, _run_request, mapped.receive(pipe))))
 
 
-def _run_pickled(context: Context, request: bytes) -> None:
-    job, arguments = pickle.loads(request)
+def _run_request(context: Context, unpickle: Callable[[], Any]) -> None:
+    job, arguments = unpickle()
     job(context, *arguments)
 
 

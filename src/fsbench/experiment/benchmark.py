@@ -21,7 +21,7 @@ from fsbench.record import runs_table
 
 from .cells import make_experiment, metric_name
 from .settings import CommandSettings, Config, check_grid
-from .sweep import data_notes, describe_data, describe_warnings, run_sweep
+from .sweep import describe_data, describe_warnings, run_sweep
 
 
 def benchmark(
@@ -142,9 +142,10 @@ def benchmark(
         if progress:
             tqdm.write(line, sys.stderr)
 
-    for line in describe_data(plan.cells):
+    descriptions, notes = describe_data(plan.cells)
+    for line in descriptions:
         say(line)
-    _warn([*data_notes(plan.cells), *(f"Skipped: {line}" for line in [*plan.unavailable, *plan.skipped])])
+    _warn([*notes, *(f"Skipped: {line}" for line in [*plan.unavailable, *plan.skipped])])
     store = None
     if track:
         from fsbench.tracking.store import Store
@@ -182,7 +183,7 @@ def _dataset_sections(given: Any, task: str) -> list[tuple[str, Section]]:
 def _dataset_section(given: Any, task: str, name: str | None) -> Section:
     section: Section
     if _is_arrays(given):
-        section = {"_target_": from_frame(*given, task=task, name=name)}
+        section = {"_target_": from_frame(*given, task=task, name=name).memory_mapped()}
     elif isinstance(given, Dataset):
         section = {"_target_": given}
     elif not isinstance(given, str | os.PathLike):

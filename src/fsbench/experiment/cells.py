@@ -15,6 +15,7 @@ from fsbench.errors import Incompatible, InputError
 from fsbench.evaluation.metrics import METRICS
 from fsbench.evaluation.problem import Problem
 from fsbench.execution.tasks import Size
+from fsbench.mapped import release_pages
 from fsbench.methods.code import find_code
 from fsbench.methods.hashing import hash_object
 from fsbench.methods.method import Group, Method, build_method
@@ -148,7 +149,7 @@ def _stand_in(value: object) -> object:
 
 def _with_fewer_irrelevant(dataset: Dataset, share: float, seed: int) -> Dataset:
     try:
-        return drop_irrelevant(dataset, share, seed)
+        return drop_irrelevant(dataset, share, seed).memory_mapped()
     except InputError as error:
         raise Incompatible(str(error)) from error
 
@@ -171,6 +172,8 @@ def _problem(dataset: Dataset, *settings: Any) -> Problem:
         return Problem(dataset, *protocol, split=split, scorers=scorers)
     except InputError as error:
         raise _CannotSplit(str(error)) from error
+    finally:
+        release_pages()
 
 
 def scorers_for(metric: Any) -> dict[str, Any]:

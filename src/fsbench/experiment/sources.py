@@ -18,10 +18,9 @@ def read_source(section: Section, seed: int) -> list[Dataset | Unavailable]:
     source = import_target(section["_target_"])
     seeds = {"seed": seed} if takes(source, "seed") else {}
     loaded = source if isinstance(source, Dataset) else source(**seeds | options_of(section))
-    if isinstance(loaded, list):
-        return loaded
-    name = section.get("_name_", loaded.name)  # a Python caller's name for it
-    return [loaded if name == loaded.name else replace(loaded, name=name)]
+    if isinstance(loaded, Dataset):
+        loaded = [replace(loaded, name=section.get("_name_", loaded.name))]  # a Python caller's name for it
+    return [each.memory_mapped() if isinstance(each, Dataset) else each for each in loaded]
 
 
 def add_noise(datasets: list[Dataset | Unavailable], config: Config) -> list[Dataset | Unavailable]:

@@ -12,6 +12,7 @@ from fsbench.digest import digest
 from fsbench.execution.cluster import connect, run_on_dask
 from fsbench.execution.plan import Backend, count_tasks, evaluate, run_locally
 from fsbench.execution.workers import affordable_workers
+from fsbench.mapped import release_pages
 from fsbench.progress import progress_bar
 from fsbench.record import Record
 
@@ -22,7 +23,7 @@ from .settings import CommandSettings
 if TYPE_CHECKING:
     from fsbench.tracking.store import Store
 
-WORKER_BYTES_PER_VALUE = 4 * 8  # a worker holds its dataset, a fold of it and the copies that a fit makes
+WORKER_BYTES_PER_VALUE = 4 * 8  # a worker holds a fold of its dataset, and the copies that a fit makes
 # Up to this many folds in all, on tables of up to this many values, workers cost more than they gain.
 SMALL_SWEEP, SMALL_TABLE = 50, 50_000
 
@@ -76,6 +77,7 @@ def run_sweep(
                 )
                 for cell, outcome in stack.enter_context(closing(evaluated)):
                     record = records[cell.cache_key] = cell.to_record(names[cell], outcome)
+                    release_pages()
                     if store:
                         sweep.put(record)
                     if record.status != "finished":
@@ -94,19 +96,22 @@ def sweep_name(cells: list[Cell]) -> str:
     return f"{label}-{digest(sorted(cell.config_keys[0] for cell in cells))[:6]}"
 
 
-def describe_data(cells: list[Cell]) -> list[str]:
-    """Say how each table was read and split."""
-    return _lines(cells, lambda cell: [f"{cell.problem.dataset.describe()}. {cell.problem.split_reason}"])
+def describe_data(cells: list[Cell]) -> tuple[list[str], list[str]]:
+    """Say how each table was read and split.
 
-
-def data_notes(cells: list[Cell]) -> list[str]:
-    """Say what was left out of each table or assumed about it, and which columns are likely leaks."""
-    return _lines(cells, lambda cell: [*cell.problem.dataset.notes, *cell.problem.notes])
-
-
-def _lines(cells: list[Cell], sentences: Callable[[Cell], list[str]]) -> list[str]:
-    one_each = {cell.problem: cell for cell in cells}.values()
-    return list(dict.fromkeys(f"{c.problem.dataset.name}: {text}" for c in one_each for text in sentences(c)))
+    Returns
+    -------
+    descriptions : list of str
+    notes : list of str
+        What was left out of a table or assumed about it, and which columns are likely leaks.
+    """
+    descriptions, notes = [], []
+    for problem in dict.fromkeys(cell.problem for cell in cells):
+        dataset = problem.dataset
+        descriptions.append(f"{dataset.name}: {dataset.describe()}. {problem.split_reason}")
+        notes += [f"{dataset.name}: {note}" for note in [*dataset.notes, *problem.notes]]
+        release_pages()
+    return list(dict.fromkeys(descriptions)), list(dict.fromkeys(notes))
 
 
 def describe_warnings(records: list[Record], limit: int = 5) -> list[str]:

@@ -77,7 +77,17 @@ def release_pages() -> None:
 
 
 def prepare_to_send(value: Any) -> Callable[[Connection], None]:
-    """Pickle ``value``, and return a function that sends it to ``receive``, mapped tables by reference."""
+    """Pickle ``value``, and return a function that sends it to ``receive``, mapped tables by reference.
+
+    Parameters
+    ----------
+    value : object
+
+    Returns
+    -------
+    callable
+        Takes one end of a duplex pipe.
+    """
     files: list[int] = []
     places: list[tuple[int, slice]] = []
 
@@ -99,7 +109,16 @@ def prepare_to_send(value: Any) -> Callable[[Connection], None]:
 
 
 def receive(pipe: Connection) -> Callable[[], Any]:
-    """Read what ``prepare_to_send`` made, and return a function that unpickles it."""
+    """Read what ``prepare_to_send`` made, and return a function that unpickles it.
+
+    Parameters
+    ----------
+    pipe : Connection
+
+    Returns
+    -------
+    callable
+    """
     (files, places), pickled, views = pipe.recv(), pipe.recv_bytes(), {}
     for file in files:
         with os.fdopen(recv_handle(pipe), "rb") as own:

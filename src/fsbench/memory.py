@@ -1,9 +1,12 @@
-"""How much memory this process may still take."""
+"""How much memory this process may still take, and sparing it the garbage collector."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import psutil
 
@@ -17,7 +20,12 @@ _CGROUP_FILES = {
 
 
 def available_memory() -> int:
-    """Return the free bytes of the machine, or fewer if a container or a SLURM job allows fewer."""
+    """Return the free bytes of the machine, or fewer if a container or a SLURM job allows fewer.
+
+    Returns
+    -------
+    int
+    """
     return max(min([psutil.virtual_memory().available, *_cgroup_room(), *_slurm_room()]), 0)
 
 
@@ -41,3 +49,25 @@ def _slurm_room() -> Iterator[int]:
     per_core = int(os.environ.get("SLURM_MEM_PER_CPU", 0)) * int(os.environ.get("SLURM_CPUS_ON_NODE", 1))
     if megabytes := int(os.environ.get("SLURM_MEM_PER_NODE", per_core)):
         yield (megabytes << 20) - psutil.Process().memory_info().rss
+
+
+def import_and_freeze_gc(name: str) -> ModuleType:
+    """Import a module, and exempt all objects so far from garbage collection.
+
+    Libraries make a million objects that never become garbage. Left to itself, the collector walks them
+    again and again: while importing, in the middle of timed fits, and at exit.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    module
+    """
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -11,7 +11,18 @@ LOG_INTERVAL = 60  # seconds between updates where nobody is watching
 
 @contextmanager
 def progress_bar(label: str, *, shown: bool = True) -> Iterator[Callable[[float], None]]:
-    """Show a bar on standard error, and yield a function that takes the share done."""
+    """Show a bar on standard error.
+
+    Parameters
+    ----------
+    label : str
+    shown : bool
+
+    Yields
+    ------
+    callable
+        Takes the share that is done.
+    """
     is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     with tqdm(
         desc=label,

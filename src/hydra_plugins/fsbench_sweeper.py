@@ -14,21 +14,30 @@ from fsbench.cli.grid import compose_grid
 
 
 @dataclass
-class GridSweeperConf:
-    _target_: str = "hydra_plugins.fsbench_sweeper.GridSweeper"
+class GridSweeper(Sweeper):
+    """The sweeper ``hydra/sweeper=grid``.
+
+    Parameters
+    ----------
+    params : dict
+        A study's axes. ``compose_grid`` reads them from each config that it composes.
+    """
+
     params: dict[str, str] = field(default_factory=dict)
 
-
-ConfigStore.instance().store(group="hydra/sweeper", name="grid", node=GridSweeperConf, provider="fsbench")
-
-
-class GridSweeper(Sweeper):
-    def __init__(self, params: dict[str, str]) -> None:
-        """``params``, a study's axes, is read with each composed config."""
-
     def setup(self, *, hydra_context: HydraContext, task_function: Callable, config: DictConfig) -> None:
+        """Keep what composing needs."""
         self.loader, self.task, self.master = hydra_context.config_loader, task_function, config
 
     def sweep(self, arguments: list[str]) -> Any:
-        """The task gets a function from any further overrides to the grid."""
+        """Call the task with a function from any further overrides to the grid."""
         return self.task(partial(compose_grid, self.loader, self.master, *arguments))
+
+
+@dataclass
+class _Config:
+    _target_: str = f"{__name__}.GridSweeper"
+    params: dict[str, str] = field(default_factory=dict)
+
+
+ConfigStore.instance().store(group="hydra/sweeper", name="grid", node=_Config, provider="fsbench")

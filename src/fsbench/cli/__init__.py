@@ -10,11 +10,22 @@ from typing import NamedTuple, NoReturn
 
 from fsbench import __version__
 from fsbench.errors import InputError
-from fsbench.imports import import_and_freeze_gc
+from fsbench.memory import import_and_freeze_gc
 
 
 class Command(NamedTuple):
-    """A command: the function that is given its grid, its root config, and the start of its help."""
+    """A command of the program.
+
+    Attributes
+    ----------
+    function : str
+        The path, within this package, of the function that is given the grid.
+    config : str
+        The name of its root config.
+    summary, example : str
+    reads_runs : bool
+        Whether a cell's settings choose among stored runs.
+    """
 
     function: str
     config: str
@@ -52,7 +63,12 @@ COMMANDS = {
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
-    """Run a command line, by default this process's, and exit with its status."""
+    """Run a command line, by default this process's, and exit with its status.
+
+    Parameters
+    ----------
+    arguments : list of str, optional
+    """
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if name == "--version":
         print(f"fsbench {__version__}")

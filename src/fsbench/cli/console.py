@@ -11,14 +11,26 @@ console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def say(*lines: str, style: str | None = None) -> None:
-    """Print lines, above the progress bar if there is one."""
+    """Print lines, above the progress bar if there is one.
+
+    Parameters
+    ----------
+    *lines : str
+    style : str, optional
+        A colour. Failures are red by default.
+    """
     with tqdm.external_write_mode():
         for line in lines:
             console.print(line, style=style or ("red" if line.startswith("FAILED") else None))
 
 
 def print_table(frame: pd.DataFrame) -> None:
-    """Print a table, with numbers aligned to the right."""
+    """Print a table, with numbers aligned to the right.
+
+    Parameters
+    ----------
+    frame : DataFrame
+    """
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     cells = frame.map(
         lambda value: "" if pd.isna(value) else f"{value:.4g}" if isinstance(value, float) else str(value)

@@ -33,6 +33,14 @@ _SET_BY_THE_SWEEP = ("fs.n_features_to_select", "fs.k", "fs.n_features", "fs.tas
 def read_axes(overrides: Iterable[str]) -> Axes:
     """Return the single overrides that each key takes. A later mention of a key replaces an earlier one.
 
+    Parameters
+    ----------
+    overrides : iterable of str
+
+    Returns
+    -------
+    dict of str to list of str
+
     Examples
     --------
     >>> read_axes(["fs=mrmr,cfs", "subset.value=range(0.2,0.4,0.1)"])
@@ -52,7 +60,16 @@ def read_axes(overrides: Iterable[str]) -> Axes:
 
 
 def override_values(overrides: Iterable[str]) -> dict[str, list[Any]]:
-    """Return the values that each key takes, without applying them to a config."""
+    """Return the values that each key takes, without applying them to a config.
+
+    Parameters
+    ----------
+    overrides : iterable of str
+
+    Returns
+    -------
+    dict of str to list
+    """
     return {key: [_parse(line).value() for line in lines] for key, lines in read_axes(overrides).items()}
 
 
@@ -85,6 +102,15 @@ def apply_override(config: Config, line: str) -> Config | None:
     """Return a copy of ``config`` with one override applied, or None if it has no such setting.
 
     A dataset, selector or classifier has the options of its YAML file and the other parameters of its target.
+
+    Parameters
+    ----------
+    config : dict
+    line : str
+
+    Returns
+    -------
+    dict or None
     """
     override = _parse(line)
     path = override.key_or_group.split(".")

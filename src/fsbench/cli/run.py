@@ -25,7 +25,17 @@ MAX_ROWS = 40
 
 
 def run(grid: list[Config]) -> int:
-    """Compute the cells that the store lacks. Return 1 if a cell failed or a dataset was unavailable."""
+    """Compute the cells that the store lacks, and print all results.
+
+    Parameters
+    ----------
+    grid : list of dict
+
+    Returns
+    -------
+    int
+        The exit status: 1 if a cell failed or a dataset was unavailable.
+    """
     settings, experiment = CommandSettings.of(grid[0]), make_experiment(grid)
     cells = experiment.cells
     descriptions, notes = describe_data(cells)

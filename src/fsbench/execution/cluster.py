@@ -24,7 +24,17 @@ CONNECT_SECONDS = 10
 
 
 def connect(scheduler: str) -> Any:
-    """Return a Dask client for the scheduler at this address."""
+    """Connect to a Dask scheduler.
+
+    Parameters
+    ----------
+    scheduler : str
+        Its address.
+
+    Returns
+    -------
+    distributed.Client
+    """
     try:
         from distributed import Client
     except ImportError:
@@ -37,7 +47,18 @@ def connect(scheduler: str) -> Any:
 
 
 def run_on_dask(work: Work, client: Any) -> Finished:
-    """The backend of a cluster. A lost worker's tasks are redone elsewhere."""
+    """Run tasks on a cluster. A lost worker's tasks are redone elsewhere.
+
+    Parameters
+    ----------
+    work : iterator of (Problem, Task)
+    client : distributed.Client
+
+    Yields
+    ------
+    problem, task, outcomes
+        In the order that they finish.
+    """
     from distributed import as_completed
 
     sweep = uuid.uuid4().hex

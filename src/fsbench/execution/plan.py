@@ -39,7 +39,19 @@ Cell = TypeVar("Cell", bound=Computation)
 
 
 def run_locally(work: Work, n_workers: int) -> Finished:
-    """The backend of one machine. With no workers, tasks run in the calling process."""
+    """Run tasks on this machine.
+
+    Parameters
+    ----------
+    work : iterator of (Problem, Task)
+    n_workers : int
+        With 0, tasks run in the calling process.
+
+    Yields
+    ------
+    problem, task, outcomes
+        In the order that they finish.
+    """
     runner = TaskRunner(n_workers)
     return runner.map(lambda problem, task: (problem, task, runner.run_task(problem, task)), work)
 
@@ -98,7 +110,16 @@ def evaluate(
 
 
 def count_tasks(cells: Iterable[Computation]) -> int:
-    """Return how many tasks these cells make, and so how many workers they can keep busy."""
+    """Return how many tasks these cells make, and so how many workers they can keep busy.
+
+    Parameters
+    ----------
+    cells : iterable of Computation
+
+    Returns
+    -------
+    int
+    """
     return sum(problem.n_folds for problem, _ in _group(cells))
 
 

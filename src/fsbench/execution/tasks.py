@@ -73,7 +73,12 @@ class _Fitted(NamedTuple):
 
 
 class TaskRunner(WorkerPool):
-    """The workers of one sweep on one machine. They share every fit: a baseline is just another subset."""
+    """The workers of one sweep on one machine. They share every fit: a baseline is just another subset.
+
+    Parameters
+    ----------
+    n_workers : int
+    """
 
     def __init__(self, n_workers: int) -> None:
         super().__init__(n_workers)

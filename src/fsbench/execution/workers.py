@@ -26,8 +26,7 @@ from threadpoolctl import threadpool_limits
 
 from fsbench import mapped
 from fsbench.evaluation.timing import COMPILING
-from fsbench.imports import import_and_freeze_gc
-from fsbench.memory import available_memory
+from fsbench.memory import available_memory, import_and_freeze_gc
 
 Result = TypeVar("Result")
 Send = Callable[[Any], None]
@@ -154,7 +153,12 @@ class Worker:
 
 
 class WorkerProcess(Worker):
-    """Runs jobs in a single-threaded child process, whose death costs only the job it was doing."""
+    """Runs jobs in a single-threaded child process, whose death costs only the job it was doing.
+
+    Attributes
+    ----------
+    process : multiprocessing.Process
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -169,6 +173,7 @@ class WorkerProcess(Worker):
         childs_end.close()
 
     def run(self, receive: Send, job: Callable[..., None], *arguments: Any) -> Failure | None:
+        """Run a job in the child, which is killed if the job passes its time limit."""
         alarm, since = _Alarm(None), 0.0
         try:
             send_request = mapped.prepare_to_send((job, arguments))
@@ -192,6 +197,7 @@ class WorkerProcess(Worker):
         return Failure(f"The {alarm.what} was stopped at time_limit.", cause="time_limit")
 
     def stop(self) -> None:
+        """Kill the child, and any processes that it started."""
         super().stop()
         if self.process.is_alive():
             with suppress(psutil.Error):
@@ -277,5 +283,14 @@ def _like_a_worker() -> Iterator[None]:
 
 
 def affordable_workers(bytes_each: int) -> int:
-    """Return one worker per core, or fewer if the memory would not hold so many with this much data."""
+    """Return one worker per core, or fewer if the memory would not hold so many with this much data.
+
+    Parameters
+    ----------
+    bytes_each : int
+
+    Returns
+    -------
+    int
+    """
     return max(min(cpu_count(), available_memory() // (IDLE_BYTES + bytes_each)), 1)

@@ -209,7 +209,16 @@ def scorers_for(metric: Any) -> dict[str, Any]:
 
 
 def metric_name(metric: Any) -> str:
-    """Return the name under which ``metric`` is logged."""
+    """Return the name under which ``metric`` is logged.
+
+    Parameters
+    ----------
+    metric : str, scorer or dict
+
+    Returns
+    -------
+    str
+    """
     if isinstance(metric, dict):
         return next(iter(metric))
     name = metric.rpartition(".")[2] if isinstance(metric, str) else getattr(metric, "__name__", "")
@@ -217,7 +226,16 @@ def metric_name(metric: Any) -> str:
 
 
 def run_names(cells: Iterable[Cell]) -> dict[Cell, str]:
-    """Name each cell by its selector, size, classifier and dataset, and by whatever else tells it apart."""
+    """Name each cell by its selector, size, classifier and dataset, and by whatever else tells it apart.
+
+    Parameters
+    ----------
+    cells : iterable of Cell
+
+    Returns
+    -------
+    dict of Cell to str
+    """
     namesakes = defaultdict(list)
     for cell in cells:
         words = [cell.selector.name, f"k={cell.size}", *(each.name for each in cell.methods[1:])]

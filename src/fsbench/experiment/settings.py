@@ -29,7 +29,16 @@ SECTIONS = (
 
 
 def round_off(value: float) -> float:
-    """Drop the error that adding up steps leaves, as in 0.30000000000000004."""
+    """Drop the error that adding up steps leaves, as in 0.30000000000000004.
+
+    Parameters
+    ----------
+    value : float
+
+    Returns
+    -------
+    float
+    """
     return float(f"{value:.12g}")
 
 
@@ -40,7 +49,13 @@ _OR_A_SPLITTER = WrapValidator(lambda value, check: value if hasattr(value, "get
 
 
 class Settings(BaseModel):
-    """Base of the groups of settings."""
+    """Base of the groups of settings.
+
+    Parameters
+    ----------
+    **settings
+        Unknown keys are ignored, so that each group can be read from a whole config.
+    """
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
@@ -57,7 +72,14 @@ class Settings(BaseModel):
 
 
 class Subset(Settings):
-    """How many features to select."""
+    """How many features to select.
+
+    Attributes
+    ----------
+    rule : {"power", "fraction", "count", "relevant", "arena", "auto"}
+    value : float
+        Not used by "auto".
+    """
 
     rule: Literal["power", "fraction", "count", "relevant", "arena", "auto"]
     value: Annotated[Positive, AfterValidator(round_off)] = 0
@@ -95,27 +117,56 @@ class Subset(Settings):
 
 
 class Preprocess(Settings):
-    """What is done to numeric columns."""
+    """What is done to numeric columns.
+
+    Attributes
+    ----------
+    mode : {"scaled", "binned"}
+    """
 
     mode: Literal["scaled", "binned"]
 
 
 class Noise(Settings):
-    """The synthetic toolkit's two kinds of noise, as shares."""
+    """The synthetic toolkit's two kinds of noise, as shares.
+
+    Attributes
+    ----------
+    labels : float
+        Of the training labels, which are falsified.
+    drop_irrelevant : float
+        Of the irrelevant columns, which are dropped.
+    """
 
     labels: Share = 0
     drop_irrelevant: Share = 0
 
 
 class Tracking(Settings):
-    """Where runs are stored."""
+    """Where runs are stored.
+
+    Attributes
+    ----------
+    uri, experiment : str or None
+        None is the default that ``Store`` chooses.
+    """
 
     uri: str | None = None
     experiment: str | None = None
 
 
 class CellSettings(Settings):
-    """What may differ between the cells of a grid, besides dataset, selector and classifier."""
+    """What may differ between the cells of a grid, besides dataset, selector and classifier.
+
+    Attributes
+    ----------
+    seed : int
+    folds : int or scikit-learn splitter
+    split : {"auto", "plain"}
+    subset : Subset
+    preprocess : Preprocess
+    noise : Noise
+    """
 
     seed: Annotated[int, Field(ge=0, lt=2**32)]
     folds: Annotated[int, Field(ge=2), _OR_A_SPLITTER]
@@ -126,7 +177,13 @@ class CellSettings(Settings):
 
 
 class CommandSettings(Settings):
-    """What holds for a whole command, or a whole call of ``benchmark``."""
+    """What holds for a whole command, or a whole call of ``benchmark``.
+
+    Attributes
+    ----------
+    metric, validity, workers, scheduler, time_limit, force, dry_run, output, tracking
+        As described in conf/config.yaml. The rest belong to one command each.
+    """
 
     metric: Any = None
     validity: bool = False
@@ -162,7 +219,12 @@ class CommandSettings(Settings):
 
 
 def check_grid(grid: list[Config]) -> None:
-    """Raise an InputError for the first setting that is invalid, missing, or swept where it cannot be."""
+    """Raise an InputError for the first setting that is invalid, missing, or swept where it cannot be.
+
+    Parameters
+    ----------
+    grid : list of dict
+    """
     if len({config["choices"].get("study") for config in grid}) > 1:
         raise InputError("Each study has axes of its own, so run one study at a time.")
     CommandSettings.of(grid[0])

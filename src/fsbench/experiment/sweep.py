@@ -90,7 +90,16 @@ def run_sweep(
 
 
 def sweep_name(cells: list[Cell]) -> str:
-    """Return a name that depends on the grid alone, so that a resumed sweep stays one sweep."""
+    """Return a name that depends on the grid alone, so that a resumed sweep stays one sweep.
+
+    Parameters
+    ----------
+    cells : list of Cell
+
+    Returns
+    -------
+    str
+    """
     choices = cells[0].config["choices"]
     label = re.sub(r"\W", "_", choices.get("study") or choices["dataset"], flags=re.ASCII)[:100]
     return f"{label}-{digest(sorted(cell.config_keys[0] for cell in cells))[:6]}"
@@ -115,7 +124,18 @@ def describe_data(cells: list[Cell]) -> tuple[list[str], list[str]]:
 
 
 def describe_warnings(records: list[Record], limit: int = 5) -> list[str]:
-    """Say each of the commonest warnings of these runs once, with how often it was raised."""
+    """Say each of the commonest warnings of these runs once, with how often it was raised.
+
+    Parameters
+    ----------
+    records : list of Record
+    limit : int
+        How many to spell out.
+
+    Returns
+    -------
+    list of str
+    """
     fits, runs = Counter[str](), Counter[str]()
     for record in records:
         fits.update(record.warnings)

@@ -84,7 +84,16 @@ def find_code(modules: Iterable[str], targets: Collection[str] = ()) -> Code:
 
 
 def is_user_module(name: str) -> bool:
-    """Return whether a module is a notebook or a loose file, rather than fsbench or a library."""
+    """Return whether a module is a notebook or a loose file, rather than fsbench or a library.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    bool
+    """
     package = _package(name)
     return package != "fsbench" and package not in sys.stdlib_module_names and not _release(package)
 

@@ -16,12 +16,30 @@ NOT_OPTIONS = ("_target_", "_partial_", "_name_", "search", "regression")
 
 
 def builtin_names(group: str) -> list[str]:
-    """Return the names of the choices that ship with fsbench for ``group``, such as "fs"."""
+    """Return the names of the choices that ship with fsbench for ``group``, such as "fs".
+
+    Parameters
+    ----------
+    group : str
+
+    Returns
+    -------
+    list of str
+    """
     return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
 
 
 def builtin(group: str, name: str) -> Section:
-    """Return the section of the built-in choice ``group=name``."""
+    """Return the section of the built-in choice ``group=name``.
+
+    Parameters
+    ----------
+    group, name : str
+
+    Returns
+    -------
+    dict
+    """
     if name not in (names := builtin_names(group)):
         raise InputError(f"There is no {group}={name}. Choose from: {', '.join(names)}.")
     return cast(Section, OmegaConf.to_container(OmegaConf.load(CONF / group / f"{name}.yaml"), resolve=True))
@@ -65,7 +83,16 @@ def _name_of(method: Any) -> str:
 
 
 def import_target(target: Any) -> Any:
-    """Return what a dotted path names. Python callers' targets are objects already."""
+    """Return what a dotted path names. Python callers' targets are objects already.
+
+    Parameters
+    ----------
+    target : str or object
+
+    Returns
+    -------
+    object
+    """
     try:
         return resolve_name(target) if isinstance(target, str) else target
     except Exception as error:  # users' modules can raise anything
@@ -76,12 +103,31 @@ def import_target(target: Any) -> Any:
 
 
 def options_of(section: Section) -> dict[str, Any]:
-    """Return the keys of ``section`` that are passed to its target."""
+    """Return the keys of ``section`` that are passed to its target.
+
+    Parameters
+    ----------
+    section : dict
+
+    Returns
+    -------
+    dict
+    """
     return {key: value for key, value in section.items() if key not in NOT_OPTIONS}
 
 
 def takes(target: Any, option: str) -> bool:
-    """Return whether a class, function or estimator, or the path to one, has this parameter."""
+    """Return whether a class, function or estimator, or the path to one, has this parameter.
+
+    Parameters
+    ----------
+    target : str or object
+    option : str
+
+    Returns
+    -------
+    bool
+    """
     target = import_target(target)
     if hasattr(target, "get_params") and not inspect.isclass(target):
         return option in target.get_params()
@@ -89,7 +135,16 @@ def takes(target: Any, option: str) -> bool:
 
 
 def for_regression(section: Section, changes: Section) -> Section:
-    """Return ``section`` with ``changes``, less the options that a new target does not take."""
+    """Return ``section`` with ``changes``, less the options that a new target does not take.
+
+    Parameters
+    ----------
+    section, changes : dict
+
+    Returns
+    -------
+    dict
+    """
     inherited = {
         key: value
         for key, value in section.items()
@@ -102,7 +157,17 @@ def for_regression(section: Section, changes: Section) -> Section:
 
 
 def flatten(section: Section, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Yield each value of a nested section under its dotted key."""
+    """Yield each value of a nested section under its dotted key.
+
+    Parameters
+    ----------
+    section : dict
+    prefix : str
+
+    Yields
+    ------
+    key, value
+    """
     for key, value in section.items():
         if isinstance(value, dict):
             yield from flatten(value, f"{prefix}{key}.")
@@ -111,7 +176,16 @@ def flatten(section: Section, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def target_paths(node: Any) -> Iterator[str]:
-    """Yield every ``_target_`` path in a section, at any depth."""
+    """Yield every ``_target_`` path in a section, at any depth.
+
+    Parameters
+    ----------
+    node : dict or list
+
+    Yields
+    ------
+    str
+    """
     if isinstance(node, dict) and isinstance(node.get("_target_"), str):
         yield node["_target_"]
     for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else []:

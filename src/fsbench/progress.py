@@ -33,4 +33,8 @@ def progress_bar(label: str, *, shown: bool = True) -> Iterator[Callable[[float]
         miniters=0,
         disable=not shown,
     ) as bar:
-        yield lambda share: bar.update(share - bar.n)
+
+        def show(share: float) -> None:
+            bar.update(share - bar.n)
+
+        yield show

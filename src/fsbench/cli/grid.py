@@ -36,7 +36,8 @@ def compose_grid(loader: ConfigLoader, master: DictConfig, *overrides: str) -> l
     compose = cache(lambda lines: _compose(loader, master, lines))
     given = read_axes(overrides)
     presets = {key: lines for key, lines in given.items() if key not in _AXES and is_group(key)}
-    grid, applied = [], set()
+    grid: list[Config] = []
+    applied: set[str] = set()
     for preset in product(*presets.values()):
         params = compose(preset)["hydra"]["sweeper"].get("params") or {}
         axes = read_axes(f"{key}={values}" for key, values in params.items()) | given
@@ -45,7 +46,7 @@ def compose_grid(loader: ConfigLoader, master: DictConfig, *overrides: str) -> l
             raise InputError(f"The grid has {size:,} combinations; it must have 1 to {MAX_COMBINATIONS:,}.")
         groups = {key: lines for key, lines in axes.items() if is_group(key)}
         for config in _combine_groups(compose, groups):
-            configs = [config | {"overrides": [], "changed": []}]
+            configs: list[Config] = [config | {"overrides": [], "changed": []}]
             for key in [key for key in axes if key not in groups]:
                 overridden = [
                     new for old in configs for line in axes[key] if (new := apply_override(old, line))

@@ -123,7 +123,7 @@ class TaskRunner(WorkerPool):
             missing := [subset for subset in dict.fromkeys(subsets) if subset not in known]
         ):
             sent, failure = self._run(problem, _fit, task.fold, classifier, missing, task.time_limit)
-            for subset, outcome in zip(missing, [*sent, failure], strict=False):
+            for subset, outcome in zip(missing, [*sent, failure] if failure else sent, strict=False):
                 known.setdefault(subset, outcome)
         return known
 

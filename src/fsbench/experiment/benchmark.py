@@ -125,7 +125,7 @@ def benchmark(
         "force": force,
         "tracking": {"uri": None if isinstance(track, bool) else track, "experiment": experiment},
     }
-    axes = {
+    axes: dict[str, Any] = {
         "datasets": _dataset_sections(datasets, task),
         "selectors": named_sections("fs", selectors).items(),
         "sizes": [builtin("subset", "power")] if sizes is None else list(map(_subset, _listed(sizes))),
@@ -183,7 +183,8 @@ def _dataset_sections(given: Any, task: str) -> list[tuple[str, Section]]:
 def _dataset_section(given: Any, task: str, name: str | None) -> Section:
     section: Section
     if _is_arrays(given):
-        section = {"_target_": from_frame(*given, task=task, name=name).memory_mapped()}
+        X, y, groups = [*given, None][:3]
+        section = {"_target_": from_frame(X, y, groups, str(name), task=task).memory_mapped()}
     elif isinstance(given, Dataset):
         section = {"_target_": given}
     elif not isinstance(given, str | os.PathLike):

@@ -26,6 +26,7 @@ dependencies:
       - psutil>=7
       - pyarrow>=20
       - pydantic>=2.10
+      - pyreadstat>=1.3
       - python-calamine>=0.12
       - pyyaml>=6
       - requests>=2.32

@@ -57,6 +57,7 @@ RESAVED = {
     ),
     "trailing delimiter": CLEAN.replace("\n", ",\n"),
     "totals": CLEAN + "150,9000,Total,\n",
+    "footnote": CLEAN + "150,9000,Total,\n\nSource: a survey\n",
     "no header": BODY,
     "pandas index": TABLE.sample(frac=1, random_state=0).sort_index().to_csv(),
     "r row names": TABLE.to_csv(index_label=False),
@@ -140,6 +141,16 @@ def test_text_far_down_a_numeric_column(load):
     assert load(text + "unknown,1\n-999,0\n", missing=["unknown", -999]).X["a"].isna().sum() == 2
 
 
+def test_a_class_of_one_row_is_pointed_out(load):
+    assert "'cafe' in data row 31" in load(CLEAN + "1,2,Zürich,cafe\n").notes[0]
+
+
+def test_sample_numbers_that_are_kept_are_named(load):
+    text = "specimen,x,y\n" + "".join(f"{n * n + 50},{n % 7},{n // 15}\n" for n in range(30))
+    assert "sample numbers do (see dataset.drop): 'specimen'" in load(text).notes[0]
+    assert load(text, numbers="specimen").notes == ()
+
+
 def test_roles_of_columns(load):
     text = "Kind,zip,who,note,10,region\n" + "a,1010,p,x,1.5,NA\nb,8001,q,y,2.5,EU\n" * 3
     dataset = load(text, target="kind", drop="note", groups="who", categories=["zip", "region"])
@@ -166,7 +177,9 @@ def test_roles_of_columns(load):
         (CLEAN, {"drop": ["größe", "price", "city"]}, "no feature columns"),
         (CLEAN + "1,2,Lyon, FR,café\n", {}, "data row 31 has more cells"),
         (CLEAN + BODY * 10 + "1,2,Lyon, FR,café\n", {}, "line 332"),
-        ("a b y\n1 2 x\n3 4 z\n", {}, r"dataset\.delimiter=space"),
+        (CLEAN + "1,Lyon,café\n", {}, "data row 31 has only 3 of 4 cells"),
+        (CLEAN + "\n" + BODY * 10 + "1,Lyon,café\n" + BODY, {}, "data row 331 has only"),
+        ("y\nx\nz\n", {}, "single column"),
         (CLEAN, {"encoding": "ansi9"}, "encoding"),
         (CLEAN, {"delimiter": "::"}, "delimiter"),
         (CLEAN, {"skip": -1}, "skip"),

@@ -41,8 +41,8 @@ def test_nominal_ignored_and_missing_cells(server):
     assert (dataset.name, dataset.settings) == ("mixed_5", {"id": 5, "version": 3, "target": "class"})
     assert dataset.X.dtypes.astype(str).to_dict() == {"größe": "float64", "grade": "category"}
     assert dataset.y.tolist() == ["yes", "no", "yes", "no"]
-    assert "'key', 'leak', 'other leak'" in dataset.notes[0]
-    assert "data row 5" in dataset.notes[1]
+    assert "'key', 'leak', 'other leak'" in dataset.notes[1]
+    assert "data row 5" in dataset.notes[0]
 
 
 def test_sparse_arff(server):

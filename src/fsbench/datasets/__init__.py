@@ -2,6 +2,7 @@
 
 from fsbench.datasets.bundled import breast_cancer, digits, wine
 from fsbench.datasets.characteristics import characteristics
+from fsbench.datasets.cleaning.cleaner import Cleaner, fitted_cleaner
 from fsbench.datasets.cleaning.frames import conform, from_frame
 from fsbench.datasets.dataset import IRRELEVANT, Dataset, Unavailable
 from fsbench.datasets.files.load import load_file, load_padded_file
@@ -27,6 +28,7 @@ from fsbench.datasets.synthetic.toolkit import (
 
 __all__ = [
     "IRRELEVANT",
+    "Cleaner",
     "Dataset",
     "Unavailable",
     "add_columns",
@@ -38,6 +40,7 @@ __all__ = [
     "digits",
     "double_spiral",
     "drop_irrelevant",
+    "fitted_cleaner",
     "from_frame",
     "generator",
     "hypersphere",

@@ -1,5 +1,7 @@
 """What every source demands of a dataset before it hands it on."""
 
+import re
+import shlex
 from collections.abc import Iterable
 
 import numpy as np
@@ -61,3 +63,25 @@ def format_names(names: Iterable[object], limit: int = 12) -> str:
     shown = [repr(str(name)) for name in names]
     more = f" and {len(shown) - limit:,} more" if len(shown) > limit else ""
     return ", ".join(shown[:limit]) + more
+
+
+def override(option: str, value: object) -> str:
+    """Write an option so that it can be pasted into a command, past the shell and Hydra.
+
+    Parameters
+    ----------
+    option : str
+    value : object
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> print(override("target", "label"), override("target", "mass (g)"))
+    dataset.target=label 'dataset.target="mass (g)"'
+    """
+    if re.fullmatch(r"[\w./-]+", text := str(value), re.ASCII):
+        return f"dataset.{option}={text}"
+    return shlex.quote('dataset.{}="{}"'.format(option, text.replace('"', r"\"")))

@@ -55,8 +55,10 @@ class Dataset:
         Keys. Datasets that share one are the same data, and so one block in a statistical test.
     sparse_names : sequence of str or None
         The names of a sparse ``X``'s columns. Read them through ``feature_names``.
-    parsers : mapping
-        How each column was read, for ``fitted_cleaner`` to read new rows likewise.
+    left_out : mapping
+        For each column that cleaning left out, "identifier" or "no values".
+    cleaner : Cleaner or None
+        What read the columns, if they needed cleaning. Use it through ``fitted_cleaner``.
 
     Examples
     --------
@@ -79,7 +81,8 @@ class Dataset:
     inferred: tuple[str, ...] = ()
     lineage: tuple[str, ...] = field(default=(), repr=False)
     sparse_names: Sequence[str] | None = field(default=None, repr=False)
-    parsers: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    cleaner: Any = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not self.lineage:  # set here, so that a copy with other columns inherits it

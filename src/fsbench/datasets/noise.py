@@ -1,7 +1,5 @@
 """The synthetic toolkit's two kinds of noise. Under one seed, a larger share includes the smaller one."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fsbench.datasets.dataset import IRRELEVANT, Dataset
@@ -33,8 +31,7 @@ def drop_irrelevant(dataset: Dataset, share: Share, seed: Count) -> Dataset:
             "ground truth. Use a synthetic dataset, or set noise.drop_irrelevant=0."
         )
     dropped = _draw(np.flatnonzero(dataset.truth == IRRELEVANT), share, stream("drop_irrelevant", seed))
-    kept = np.delete(np.arange(len(dataset.truth)), dropped)
-    return replace(dataset, X=dataset.X.iloc[:, kept], truth=dataset.truth[kept])
+    return dataset.take_columns(np.delete(np.arange(len(dataset.truth)), dropped))
 
 
 def _draw(positions: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:

@@ -1,12 +1,12 @@
 """Checks on the options of a source, which arrive from a command line as any kind of value."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from inspect import signature
 from pathlib import Path
-from typing import Annotated, Any, ParamSpec, TypeVar, get_type_hints
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError, validate_call
 
 from fsbench.errors import InputError
 
@@ -46,34 +46,51 @@ Share = Annotated[float, Field(ge=0, le=1), NUMBER]
 Name = Annotated[str, TEXT]
 Names = Annotated[list[Name] | tuple[Name, ...], ONE_OR_MORE]
 Location = Annotated[Path, TEXT, AfterValidator(_absolute)]
+TaskOption = Literal["auto", "classification", "regression"]
 
 
 def validated(function: Callable[P, R]) -> Callable[P, R]:
-    """Convert the arguments to the annotated types, or raise an InputError that names the option."""
-    parameters = signature(function)
+    """Convert a function's arguments to their annotated types, or raise an InputError that names the option.
+
+    Parameters
+    ----------
+    function : callable
+
+    Returns
+    -------
+    callable
+    """
+    # Built at the first call: a schema for every source would slow each command's start.
+    checked = cache(lambda: validate_call(function, config=ConfigDict(arbitrary_types_allowed=True)))
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
-            bound = parameters.bind(*args, **kwargs)
-        except TypeError as error:
-            raise InputError(f"{function.__name__}: {error}.") from None
-        hints = get_type_hints(function, include_extras=True)
-        for name, value in bound.arguments.items():
-            if parameters.parameters[name].kind.name != "VAR_KEYWORD":
-                bound.arguments[name] = _convert(name, value, hints.get(name, Any))
-        return function(*bound.args, **bound.kwargs)
+            return checked()(*args, **kwargs)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = first["loc"][0]
+            name = list(signature(function).parameters)[name] if isinstance(name, int) else name
+            given = "" if first["type"].startswith("missing") else f"={first['input']!r}"
+            rule = first["msg"].removeprefix("Value error, ")
+            raise InputError(f"Cannot take the option {name}{given}: {rule[0].lower()}{rule[1:]}.") from None
 
     return call
 
 
-def _convert(name: str, value: Any, kind: Any) -> Any:
-    try:
-        return TypeAdapter(list[kind], config=ConfigDict(arbitrary_types_allowed=True)).validate_python(
-            [value]
-        )[0]
-    except ValidationError as error:
-        rule = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise InputError(
-            f"The option {name}={value!r} is not allowed: {rule[0].lower()}{rule[1:]}."
-        ) from None
+def changed(options: Any) -> dict[str, Any]:
+    """List the fields of a dataclass that are not at their defaults.
+
+    Parameters
+    ----------
+    options : dataclass
+
+    Returns
+    -------
+    dict
+    """
+    return {
+        name: value
+        for name, value in vars(options).items()
+        if value not in (getattr(type(options), name), [])
+    }

@@ -16,14 +16,28 @@ IDENTIFYING_NAME = re.compile(
     rf"(.* )?(id|uid|uuid|guid|identifier|name)|id .*|({_THING})id|(.* )?({_THING}) (number|num|no|nr|index)"
     r"|index|idx|row|rownames?|row names|no|nr|s no|sr no|sl no|key|unnamed \d+|"
 )
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 MIN_COUNTER_ROWS = 10
 MAX_MEASURED_RUN = 200  # 1990, 1991, ... may be years; a longer run of consecutive numbers is a count
 
 
 def why_identifier(column: pd.Series, y: pd.Series, first: bool) -> str | None:
-    """All that a column does if it is no feature, or None if it is one.
+    """Tell whether a column is an identifier.
 
     Numbers are suspect only if they count the rows, or if their column is named like an identifier.
+
+    Parameters
+    ----------
+    column : pandas.Series
+        Cleaned.
+    y : pandas.Series
+    first : bool
+        Whether it is the table's first column.
+
+    Returns
+    -------
+    str or None
+        All that the column does, or None if it is a feature.
     """
     named = named_like_identifier(str(column.name))
     if column.dtype == "category":
@@ -36,6 +50,8 @@ def why_identifier(column: pd.Series, y: pd.Series, first: bool) -> str | None:
             return None
         if _counts_rows(values, column.index.to_numpy(), first):
             return "numbering the rows"
+        if first and column.name == "0" and like_sample_numbers(column) and column.is_monotonic_increasing:
+            return "numbering the rows"
         if not named or (values % 1 > 0).any():
             return None
         levels = column.nunique()
@@ -46,16 +62,75 @@ def why_identifier(column: pd.Series, y: pd.Series, first: bool) -> str | None:
     return None
 
 
-def may_be_identifiers(numbers: pd.DataFrame) -> np.ndarray:
-    """A quick look at many numeric columns. Those that it clears need no ``why_identifier``."""
-    rising = (np.diff(numbers.head(MIN_COUNTER_ROWS).to_numpy().clip(-1e300, 1e300), axis=0) >= 1).all(axis=0)
-    named = np.array([named_like_identifier(name) for name in numbers.columns], dtype=bool)
-    return rising | named | (np.arange(len(named)) == 0)
+def may_be_identifiers(X: pd.DataFrame) -> np.ndarray:
+    """Take a quick look at many columns. Those that it clears need no ``why_identifier``.
+
+    Parameters
+    ----------
+    X : pandas.DataFrame
+        Cleaned.
+
+    Returns
+    -------
+    numpy.ndarray of bool
+    """
+    numbers = X.head(MIN_COUNTER_ROWS).select_dtypes("number")
+    rising = (np.diff(numbers.to_numpy().clip(-1e300, 1e300), axis=0) >= 1).all(axis=0)
+    named = np.array([named_like_identifier(name) for name in X.columns.tolist()], dtype=bool)
+    return ~X.columns.isin(numbers.columns[~rising]) | named | (np.arange(len(named)) == 0)
+
+
+def like_sample_numbers(column: pd.Series) -> bool:
+    """Tell whether a first column holds distinct whole numbers, and is in their order or has no name.
+
+    Parameters
+    ----------
+    column : pandas.Series
+
+    Returns
+    -------
+    bool
+    """
+    whole = column.dtype.kind == "f" and len(column) > FEW_LEVELS and (column % 1 == 0).all()
+    return bool(whole and column.is_unique and (column.name == "0" or column.is_monotonic_increasing))
 
 
 def named_like_identifier(name: str) -> bool:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return IDENTIFYING_NAME.fullmatch(" ".join(words)) is not None
+    """Tell whether a column's name says that it identifies something.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> named_like_identifier("PassengerId"), named_like_identifier("body mass index")
+    (True, False)
+    """
+    return IDENTIFYING_NAME.fullmatch(name_words(name)) is not None
+
+
+def name_words(name: str) -> str:
+    """Spell a column's name as lower-case words.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> name_words("patientID_2")
+    'patient id 2'
+    """
+    return " ".join(_WORD.findall(_HUMP.sub(" ", name).lower()))
 
 
 def _counts_rows(values: np.ndarray, rows: np.ndarray, first: bool) -> bool:

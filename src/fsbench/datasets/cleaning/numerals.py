@@ -22,11 +22,32 @@ DECORATED = r"(?:\W{1,2}|\w{1,8}\.? )?[\d.,]*\d(?:[ .,]\d+)*\D{0,8}"
 
 
 def is_number(text: str) -> bool:
+    """Whether a text is a number under either decimal mark.
+
+    Parameters
+    ----------
+    text : str
+
+    Returns
+    -------
+    bool
+    """
     return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 
 
-def decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
-    """The mark that the columns of numbers agree on. None if none of them tells, or they differ."""
+def table_decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
+    """Find the decimal mark that a table's columns of numbers agree on.
+
+    Parameters
+    ----------
+    columns : iterable of iterables of str
+        The first cells of each column.
+
+    Returns
+    -------
+    {".", ",", None}
+        None if no column tells, or they differ.
+    """
     marks = set()
     for column in islice(columns, MAX_WITNESSES):
         texts = [text for text in set(column) if any(map(str.isdigit, text))]
@@ -36,19 +57,77 @@ def decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def parse_numbers(texts: pd.Series, decimal: str | None) -> tuple[np.ndarray, str]:
-    """The numbers, NaN where a text is none, and the mark that reads most. ``decimal`` settles a tie."""
+def column_decimal_mark(texts: pd.Series, usual: str | None) -> str:
+    """Choose the decimal mark under which most texts are numbers.
+
+    Parameters
+    ----------
+    texts : pandas.Series of str
+    usual : {".", ",", None}
+        The table's mark, which settles a tie.
+
+    Returns
+    -------
+    {".", ","}
+    """
     fits = {mark: texts.str.fullmatch(pattern) for mark, pattern in _PATTERN.items()}
-    lead = fits[","].sum() - fits["."].sum()
-    if lead == 0 and decimal is None:
-        doubtful = texts[fits[","] & fits["."] & texts.str.contains(",")]
-        if len(doubtful):
-            raise InputError(
-                f"holds {doubtful.iloc[0]!r}, whose comma may mark decimals or thousands. "
-                "Set dataset.decimal=comma or dataset.decimal=point."
-            )
-    mark = "," if lead > 0 else "." if lead < 0 else decimal or "."
-    plain = texts.where(fits[mark]).str.replace(f"[{_OTHER_MARK[mark]} '’]", "", regex=True)
+    if lead := fits[","].sum() - fits["."].sum():
+        return "," if lead > 0 else "."
+    doubtful = texts[fits[","] & fits["."] & texts.str.contains(",")]
+    if usual is None and len(doubtful):
+        raise InputError(
+            f"holds {doubtful.iloc[0]!r}, whose comma may mark decimals or thousands. "
+            "Set dataset.decimal=comma or dataset.decimal=point."
+        )
+    return usual or "."
+
+
+def parse_numbers(texts: pd.Series, decimal: str) -> np.ndarray:
+    """Read texts as numbers.
+
+    Parameters
+    ----------
+    texts : pandas.Series of str
+    decimal : {".", ","}
+
+    Returns
+    -------
+    numpy.ndarray
+        NaN where a text is no number.
+
+    Examples
+    --------
+    >>> parse_numbers(pd.Series(["1.234", "1,5", "x"]), ",").tolist()
+    [1234.0, 1.5, nan]
+    """
+    plain = texts.where(texts.str.fullmatch(_PATTERN[decimal]))
+    plain = plain.str.replace(f"[{_OTHER_MARK[decimal]} '’]", "", regex=True)
     for written, meant in ((",", "."), ("−", "-"), ("∞", "inf")):
         plain = plain.str.replace(written, meant)
-    return plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan), mark
+    return plain.astype("float64[pyarrow]").to_numpy(dtype=float, na_value=np.nan)
+
+
+def respelled_numbers(texts: Iterable[str]) -> list[str]:
+    """Find texts that would be one number but may be two codes.
+
+    Parameters
+    ----------
+    texts : iterable of str
+
+    Returns
+    -------
+    list of str
+        The first two such texts, or none. "1" and "1.0" are not counted: programs write either.
+
+    Examples
+    --------
+    >>> respelled_numbers(["1.1", "1.2", "1.10"]), respelled_numbers(["1", "1.0", "2"])
+    (['1.1', '1.10'], [])
+    """
+    seen: dict[str, str] = {}
+    for text in texts:
+        if match := re.fullmatch(r"0*(\d+?)(?:[.,]0*|([.,]\d*[1-9])0*)?", text):
+            first = seen.setdefault(match[1] + (match[2] or ""), text)
+            if re.sub(r"[.,]0*$", "", first) != re.sub(r"[.,]0*$", "", text):
+                return [first, text]
+    return []

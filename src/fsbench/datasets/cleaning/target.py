@@ -1,4 +1,4 @@
-"""The target column. An InputError raised here continues the sentence "Column 'name' ..."."""
+"""The target column and its task. An InputError raised here continues the sentence "Column 'name' ..."."""
 
 import re
 
@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fsbench.datasets.checks import FEW_LEVELS, format_names
-from fsbench.datasets.cleaning.cells import GAPS, Cells, Spelling
-from fsbench.datasets.cleaning.columns import without_marked_gaps
-from fsbench.datasets.cleaning.numerals import parse_numbers
+from fsbench.datasets.cleaning.numerals import column_decimal_mark, respelled_numbers
+from fsbench.datasets.cleaning.parsers import NUMERIC, Categories, Notation, Numbers, locate
+from fsbench.datasets.cleaning.values import MISSING, MISSING_AMONG_NUMBERS, Values
 from fsbench.datasets.dataset import Task
 from fsbench.errors import InputError
 
@@ -18,24 +18,89 @@ MANY_VALUES = 100
 CLASS_NAME = re.compile(r"(?i)\s*(class|label|category)([ _]?(id|code|label))?\s*")
 
 
-def as_labels(column: pd.Series, spelling: Spelling, verbatim: bool = False) -> pd.Series:
-    """The labels of the rows that have one. ``verbatim`` takes "NA" for a class, and "a" and "A" for two."""
-    if column.dtype == "category":
-        labels = without_marked_gaps(column, spelling).dropna()
-        return labels.astype(labels.cat.categories.dtype)
-    if column.dtype.kind in "biuf":
-        return _whole_if_possible(without_marked_gaps(column, spelling).dropna())
+def read_target(
+    column: pd.Series, notation: Notation, task: str = "auto", verbatim: bool = False
+) -> tuple[pd.Series, Task]:
+    """Read a target as classes or as quantities.
 
-    cells = Cells.of(column).without((("",) if verbatim else GAPS) + spelling.missing)
-    numbers, _ = parse_numbers(cells.texts, spelling.decimal or ".")
-    was_text = np.isnan(cells.numbers).all()
-    # "1" and "2" stay as they are spelled. "1,5" must become a number to be known for continuous.
-    if not np.isnan(numbers).any() and (not was_text or ((numbers % 1 > 0).any() and not verbatim)):
-        return _whole_if_possible(pd.Series(cells.per_row(numbers), column.index, name=column.name).dropna())
-    labels = pd.Series(cells.categorical(), column.index, name=column.name).dropna()
-    if not verbatim:
-        _refuse_slips(cells, numbers)
-    return pd.Series(labels.cat.categories.take(labels.cat.codes), labels.index, name=column.name)
+    Parameters
+    ----------
+    column : pandas.Series
+    notation : Notation
+    task : {"auto", "classification", "regression"}
+    verbatim : bool
+        Whether every spelling is a class: "NA" too, and "a" beside "A".
+
+    Returns
+    -------
+    y : pandas.Series
+        For the rows that have a value.
+    task : {"classification", "regression"}
+
+    Examples
+    --------
+    >>> [read_target(pd.Series(y), Notation())[1] for y in ([3, 5, 3, 8], [0.3, 0.5, 0.3, 0.8])]
+    ['classification', 'regression']
+    """
+    if task == "auto" and (verbatim or column.dtype == "category"):
+        task = "classification"
+    if task == "regression":
+        y = _quantities(column, notation)
+    elif column.dtype.kind in NUMERIC:
+        y = _whole_if_possible(column[~np.isnan(Numbers(notation).parse(column))])
+    elif verbatim or column.dtype == "category":
+        y = _labels(column, Categories.of(column, notation))
+    else:
+        return _read_text(column, notation, task)
+    decided = _task_of(y, task)
+    return y.astype(float) if decided == "regression" else y, decided
+
+
+def _read_text(column: pd.Series, notation: Notation, task: str) -> tuple[pd.Series, Task]:
+    values = Values.of(column).without(MISSING + notation.missing)
+    labels = _labels(column, Categories(values.levels(), notation))
+    # A few classes such as "1", "2" and "1,2" are no evidence of decimal commas.
+    many = len(values.texts) > FEW_LEVELS
+    decimal = column_decimal_mark(values.written(), notation.decimal) if many else notation.decimal or "."
+    numbers = values.numbers(decimal)
+    stray = np.isnan(numbers) | values.texts.str.lower().isin(["true", "false"]).to_numpy()
+    if task == "auto" and (~stray).sum() > FEW_LEVELS and stray.mean() < 0.5 and (numbers % 1 > 0).any():
+        return read_target(column, notation, "regression")  # which says where the text is
+    if values.texts.empty or stray.any():
+        _refuse_slips(values, stray)
+        return labels, _task_of(labels, task)
+
+    if codes := respelled_numbers(values.texts):
+        if task == "classification":
+            return labels, _task_of(labels, task)
+        if not many or (numbers % 1 == 0).all():
+            raise InputError(
+                f"holds {codes[0]!r} and {codes[1]!r}, which may be one number or two classes. "
+                "Set dataset.task=classification or dataset.task=regression."
+            )
+    y, decided = read_target(
+        pd.Series(values.per_row(numbers), column.index, name=column.name), notation, task
+    )
+    # Classes written "1" and "2" stay as they are spelled.
+    as_spelled = y.dtype.kind == "i" and np.isnan(values.stored).all() and y.nunique() == labels.nunique()
+    return labels if as_spelled else y, decided
+
+
+def _quantities(column: pd.Series, notation: Notation) -> pd.Series:
+    if column.dtype.kind not in NUMERIC:
+        values = Values.of(column).without(MISSING_AMONG_NUMBERS + notation.missing)
+        notation = Notation(notation.missing, column_decimal_mark(values.written(), notation.decimal))
+        if (stray := np.isnan(values.numbers(str(notation.decimal)))).any():
+            raise InputError(
+                f"is to be predicted as a number, but is none in {locate(values, stray, column)}. Correct "
+                "that, list a mark for missing values in dataset.missing, or set dataset.task=classification."
+            )
+    return pd.Series(Numbers(notation).parse(column), column.index, name=column.name).dropna()
+
+
+def _labels(column: pd.Series, parser: Categories) -> pd.Series:
+    codes = parser.parse(column).codes
+    return pd.Series(parser.levels.take(codes[codes >= 0]), column.index[codes >= 0], name=column.name)
 
 
 def _whole_if_possible(labels: pd.Series) -> pd.Series:
@@ -45,43 +110,24 @@ def _whole_if_possible(labels: pd.Series) -> pd.Series:
     return pd.Series(values, labels.index, name=labels.name)
 
 
-def _refuse_slips(cells: Cells, numbers: np.ndarray) -> None:
+def _refuse_slips(values: Values, stray: np.ndarray) -> None:
     """A slip of the hand would become a class of its own, and weigh as much as any other in the accuracy."""
     remedy = (
         "Correct it, list it in dataset.missing, or list the column in dataset.categories if it is a class."
     )
-    if twins := cells.near_twins():
+    if lookalikes := values.lookalikes():
         raise InputError(
-            f"has the classes {format_names(twins)}, which look like one class respelled. {remedy}"
+            f"has the classes {format_names(lookalikes)}, which look like one class respelled. {remedy}"
         )
-    stray = np.isnan(numbers)
-    if stray.any() and (~stray).sum() > 1 and np.nanmean(cells.per_row(stray)) < RARE:
-        raise InputError(
-            f"has numbers for classes, and in a few rows {format_names(cells.texts[stray])}. {remedy}"
-        )
+    if (~stray).sum() > 1 and np.nanmean(values.per_row(stray)) < RARE:
+        raise InputError(f"holds numbers, and in a few rows {format_names(values.texts[stray])}. {remedy}")
 
 
-def task_of(y: pd.Series, task: str = "auto") -> Task:
-    """Decide whether a target holds classes or quantities, and refuse one that is neither.
-
-    Parameters
-    ----------
-    y : pandas.Series
-        Without missing values.
-    task : {"auto", "classification", "regression"}
-
-    Returns
-    -------
-    {"classification", "regression"}
-
-    Examples
-    --------
-    >>> task_of(pd.Series([3, 5, 3, 8])), task_of(pd.Series([0.3, 0.5, 0.3, 0.8]))
-    ('classification', 'regression')
-    """
+def _task_of(y: pd.Series, task: str) -> Task:
+    """Refuses a target that is neither classes nor quantities."""
     sizes = y.value_counts().sort_index()
     if y.empty:
-        raise InputError("has no values: no row has a label. Name the target with dataset.target.")
+        raise InputError("is empty, so no row has a label. Name the target with dataset.target.")
     if len(sizes) < 2:
         raise InputError(
             f"has a single class or value ({sizes.index[0]}), so there is nothing to predict. "
@@ -100,11 +146,6 @@ def task_of(y: pd.Series, task: str = "auto") -> Task:
                 "another column with dataset.target."
             )
     if task == "regression":
-        if y.dtype.kind not in "biuf":
-            raise InputError(
-                f"holds text such as {sizes.index[-1]!r}, and regression needs numbers. Correct it, list it "
-                "in dataset.missing, or set dataset.task=classification."
-            )
         return "regression"
     if sizes.max() == 1 or (task == "auto" and len(sizes) > FEW_LEVELS and sizes.median() < MIN_CLASS_ROWS):
         remedy = ", or set dataset.task=regression" if numeric else ""

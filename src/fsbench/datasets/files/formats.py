@@ -1,117 +1,71 @@
-"""The readers of each kind of file, and their size limits."""
+"""Choosing a file's reader, unpacking it, and saying plainly why it cannot be read."""
 
+import bz2
 import csv
+import gzip
+import lzma
 import re
-from collections.abc import Callable
-from pathlib import Path
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 import pandas as pd
 
-from fsbench.datasets.checks import MAX_CELLS, format_names
-from fsbench.datasets.cleaning.cells import spell
-from fsbench.datasets.cleaning.table import unique_names
+from fsbench.datasets.checks import format_names
+from fsbench.datasets.files.arff import read_arff
 from fsbench.datasets.files.delimited import read_delimited
-from fsbench.datasets.files.layout import HEAD_ROWS, find_layout, name_columns, trim_rows
-from fsbench.datasets.files.reading import Reading, Table
+from fsbench.datasets.files.layout import Reading
+from fsbench.datasets.files.matrices import looks_like_libsvm, read_libsvm, read_matlab, read_numpy
+from fsbench.datasets.files.reshape import transposed
+from fsbench.datasets.files.typed import read_feather, read_parquet, read_statistical
+from fsbench.datasets.files.workbooks import read_workbook
+from fsbench.datasets.table import RawTable
 from fsbench.errors import InputError
 
-# liac-arff rejects Weka's ranges and dates, and truncates a fraction in an INTEGER column.
-_ATTRIBUTE = r"""(?i)^(\s*@attribute\s+(?:'.*'|".*"|[^\s'"]\S*)\s+)"""
-_ARFF_TYPES = {
-    re.compile(_ATTRIBUTE + r"(?:integer|real|numeric)\b[^'\"]*$"): r"\1NUMERIC",
-    re.compile(_ATTRIBUTE + r"date\b.*$"): r"\1STRING",
-}
-
-
-def read_parquet(file: Path, reading: Reading) -> Table:
-    from pyarrow import parquet
-
-    metadata = parquet.read_metadata(file)
-    _refuse_cells(metadata.num_rows, metadata.num_columns)
-    frame = pd.read_parquet(file)
-    index = [level for level in frame.index.names if level is not None and level not in frame]
-    frame = (frame.reset_index(index) if index else frame).reset_index(drop=True)
-    names = unique_names(map(str, frame.columns))
-    return Table(frame.set_axis(names, axis="columns"), ignored=tuple(names[: len(index)]))
-
-
-def read_arff(file: Path, reading: Reading) -> Table:
-    import arff
-
-    lines = file.read_text(encoding=reading.encoding).removeprefix("\ufeff").split("\n")
-    declarations = [n for n, line in enumerate(lines) if line.lstrip().startswith("@")]
-    _refuse_cells(len(lines) - len(declarations), len(declarations))  # a sparse file is small for its cells
-    for n in declarations:
-        lines[n] = re.sub(r"^\s*(@\w+)\s+", r"\1 ", lines[n])
-        for pattern, plain in _ARFF_TYPES.items():
-            lines[n] = pattern.sub(plain, lines[n])
-    try:
-        content = arff.load(iter(lines))
-    except arff.ArffException as error:
-        raise InputError(f"it is not valid ARFF. {str(error)[:300]}") from None
-    kinds = dict(content["attributes"])
-    frame = pd.DataFrame(content["data"], columns=list(kinds))
-    return Table(frame.astype({name: "category" for name, kind in kinds.items() if isinstance(kind, list)}))
-
-
-def read_workbook(file: Path, reading: Reading) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(file) as book:
-            titles = book.sheet_names
-            if reading.sheet is not None and reading.sheet not in titles:
-                raise InputError(
-                    f"it has no sheet {reading.sheet!r}. Set dataset.sheet to one of {format_names(titles)}."
-                )
-            wanted = [reading.sheet] if reading.sheet else titles
-            sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in wanted)
-            sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-            rows = sheet.to_python(skip_empty_area=False)
-    except CalamineError as error:
-        raise InputError(
-            f"it is not a readable workbook ({error}). Save it again, without a password."
-        ) from None
-
-    head = [[spell(cell).strip() for cell in row] for row in rows[: (reading.skip or 0) + HEAD_ROWS]]
-    layout = find_layout(head, reading)
-    names = None if layout.header is None else [spell(cell) for cell in rows[layout.header]]
-    body = pd.DataFrame(rows[layout.start :], dtype=object)
-    frame, trimmed = trim_rows(name_columns(body.mask(body == ""), names))
-    notes = layout.notes + trimmed
-    if reading.sheet is None and len(titles) > 1:
-        notes = (
-            f"Read the largest sheet, {sheet.name!r}, of {format_names(titles)} (see dataset.sheet).",
-            *notes,
-        )
-    return Table(frame.infer_objects(), notes)
-
-
-Reader = Callable[[Path, Reading], Table]
+Reader = Callable[[Path, Reading], RawTable]
 # Each limit, in GB, is about what fits into 16 GB of memory while it is being read.
 FORMATS: dict[str, tuple[Reader, float]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".data", ".dat"), (read_delimited, 4)),
     **dict.fromkeys((".parquet", ".pq"), (read_parquet, 4)),
+    **dict.fromkeys((".feather", ".arrow"), (read_feather, 4)),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), (read_workbook, 0.2)),
-    ".gz": (read_delimited, 1),
+    **dict.fromkeys((".libsvm", ".svmlight", ".svm"), (read_libsvm, 4)),
+    **dict.fromkeys((".npy", ".npz"), (read_numpy, 4)),
+    **dict.fromkeys((".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"), (read_statistical, 2)),
+    ".mat": (read_matlab, 2),
     ".arff": (read_arff, 0.5),
 }
-FOREIGN = re.compile(r"\.(jsonl?|zip|bz2|xz|pkl|pickle|np[yz]|mat|h5|feather|rds|sav)")
+COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": None}
+FOREIGN = re.compile(r"\.(jsonl?|pkl|pickle|h5|hdf5|h5ad|rds|rda|rdata|tar|7z|rar)")
+SAVE_AS = "Save the table as CSV, Parquet, ARFF or xlsx."
+START_BYTES = 4096
+CHUNK_BYTES = 2**20
 
 
-def read_table(file: Path, reading: Reading) -> Table:
-    """Read a file by its suffix. One with an unknown suffix is taken for delimited text."""
-    suffix = file.suffix.lower()
-    reader, limit = FORMATS.get(suffix, FORMATS[".csv"])
+def read_table(file: Path, reading: Reading) -> RawTable:
+    """Read a file by its suffix. One with an unknown suffix is taken for LIBSVM or delimited text.
+
+    Parameters
+    ----------
+    file : pathlib.Path
+    reading : Reading
+
+    Returns
+    -------
+    RawTable
+    """
     try:
-        gigabytes = file.stat().st_size / 1e9
-        if FOREIGN.fullmatch(suffix):
-            raise InputError(f"{suffix} files are not read. Save the table as CSV, Parquet, ARFF or xlsx.")
-        if gigabytes == 0:
-            raise InputError("it is empty. Export the table again.")
-        if gigabytes > limit:
-            raise InputError(f"its {gigabytes:.2f} GB are past the limit of {limit} GB. Save fewer rows.")
-        return reader(file, reading)
+        with _unpacked(file) as plain:
+            reader = _choose_reader(plain, reading)
+            table = reader(plain, reading)
+        if table.frame.shape[0] == 0 or table.columns.empty:
+            raise InputError("it has no rows of data. Export the table again.")
+        # A matrix is turned before it meets the vectors that are stored with it.
+        return transposed(table) if reading.transpose and reader not in (read_matlab, read_numpy) else table
     except InputError as error:
         problem = str(error)
     except UnicodeError:
@@ -122,16 +76,76 @@ def read_table(file: Path, reading: Reading) -> Table:
     except (pd.errors.ParserError, csv.Error) as error:
         detail = str(error).split("C error: ")[-1].strip()
         problem = f"{detail}. Check the quotes and the number of cells there, or set dataset.delimiter."
-    except (OSError, EOFError, ValueError) as error:
+    except (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         problem = (
             f"{getattr(error, 'strerror', None) or str(error).rstrip('.')}. Check dataset.path and the file."
         )
     raise InputError(f"Cannot read {file}: {problem}")
 
 
-def _refuse_cells(rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
+def is_table(file: PurePath) -> bool:
+    """Tell whether a file in a folder or an archive is one to read.
+
+    Parameters
+    ----------
+    file : pathlib.PurePath
+
+    Returns
+    -------
+    bool
+    """
+    return file.suffix.lower() in FORMATS | COMPRESSIONS and not file.name.startswith((".", "~$"))
+
+
+def _format(file: Path) -> tuple[Reader, float]:
+    if FOREIGN.fullmatch(suffix := file.suffix.lower()):
+        raise InputError(f"{suffix} files are not read. {SAVE_AS}")
+    return FORMATS.get(suffix, FORMATS[".csv"])
+
+
+def _choose_reader(file: Path, reading: Reading) -> Reader:
+    reader, limit = _format(file)
+    if (gigabytes := file.stat().st_size / 1e9) == 0:
+        raise InputError("it is empty. Export the table again.")
+    if gigabytes > limit:
+        raise InputError(f"it is past the limit of {limit} GB for its format. Save fewer rows.")
+    if reader is not read_delimited:
+        return reader
+    with file.open("rb") as stream:
+        start = stream.read(START_BYTES)
+    wide_text = start.startswith((b"\xff\xfe", b"\xfe\xff")) or re.search("16|32", reading.encoding)
+    if not wide_text and len(re.findall(rb"[\x01-\x08\x0e-\x19]|\0\0\0\0", start)) > len(start) / 100:
+        raise InputError(f"it is a binary file, and its suffix does not tell its format. {SAVE_AS}")
+    return read_libsvm if looks_like_libsvm(start) else reader
+
+
+@contextmanager
+def _unpacked(file: Path) -> Iterator[Path]:
+    """A copy that any reader can open. Unpacking stops just past the limit of the file's format."""
+    if (suffix := file.suffix.lower()) not in COMPRESSIONS:
+        yield file
+        return
+    with ExitStack() as stack:
+        if suffix == ".zip":
+            packed, name = _open_member(stack.enter_context(zipfile.ZipFile(file)))
+        else:
+            packed, name = COMPRESSIONS[suffix](file), file.stem
+        plain = Path(stack.enter_context(TemporaryDirectory()), f"table{PurePath(name).suffix}")
+        with packed, plain.open("wb") as copy:
+            while copy.tell() <= _format(plain)[1] * 1e9 and (chunk := packed.read(CHUNK_BYTES)):
+                copy.write(chunk)
+        yield plain
+
+
+def _open_member(archive: zipfile.ZipFile) -> tuple[IO[bytes], str]:
+    files = [name for name in archive.namelist() if name[-1] != "/" and PurePath(name).name[:1] != "."]
+    tables = [name for name in files if is_table(PurePath(name))] or files
+    if len(tables) != 1:
         raise InputError(
-            f"its {rows:,} rows of {columns:,} columns are past the limit of {MAX_CELLS:,} cells. "
-            "Save a sample of its rows."
+            f"it holds {len(tables)} files ({format_names(tables)}). Unpack it, and point dataset.path at "
+            "one of them or at their folder."
         )
+    try:
+        return archive.open(tables[0]), tables[0]
+    except RuntimeError:
+        raise InputError("it needs a password or an unusual method to unpack. Unpack it first.") from None

@@ -9,13 +9,16 @@ from typing import Annotated, Any, Literal
 import pandas as pd
 from pydantic import AfterValidator
 
-from fsbench.datasets.cleaning.cells import Spelling
+from fsbench.datasets.checks import override
+from fsbench.datasets.cleaning.build import build_dataset
+from fsbench.datasets.cleaning.roles import Roles
 from fsbench.datasets.dataset import Dataset, Unavailable, load_each
-from fsbench.datasets.files.formats import FORMATS, read_table
-from fsbench.datasets.files.reading import Reading
-from fsbench.datasets.files.roles import from_table
-from fsbench.datasets.options import TEXT, Count, Location, Name, Names, validated
+from fsbench.datasets.files.formats import COMPRESSIONS, FORMATS, is_table, read_table
+from fsbench.datasets.files.layout import Reading
+from fsbench.datasets.files.reshape import with_labels
+from fsbench.datasets.options import TEXT, Count, Location, Name, Names, TaskOption, changed, validated
 from fsbench.datasets.synthetic.padding import add_columns
+from fsbench.datasets.table import RawTable
 from fsbench.errors import InputError
 
 # Punctuation is awkward to type in a Hydra override, so each mark has a word.
@@ -53,10 +56,15 @@ def load_file(
     path: Location,
     target: Name | None = None,
     *,
+    task: TaskOption = "auto",
+    labels: Location | None = None,
     drop: Names = (),
     groups: Name | None = None,
+    time: Name | None = None,
     categories: Names = (),
+    numbers: Names = (),
     missing: Names = (),
+    transpose: bool = False,
     header: bool | None = None,
     skip: Count | None = None,
     delimiter: Mark | None = None,
@@ -66,33 +74,81 @@ def load_file(
     encoding: Annotated[str, TEXT, AfterValidator(_encoding)] = "utf-8",
     sheet: Name | None = None,
 ) -> Dataset | list[Dataset | Unavailable]:
-    """Read a CSV, TSV, Parquet, ARFF or Excel file, or every such file in a folder.
+    """Read a table, or every table in a folder.
 
     Parameters
     ----------
-    target : The class column, by name or by position from 0. By default the last column.
-    drop : Columns to leave out.
-    groups : The column of subjects, whose rows stay on one side of every split.
-    categories : Columns whose every value is a level, even a number or "NA".
-    missing : Further marks for a gap, such as -999.
-    header, skip, delimiter, quote, decimal, date_format, encoding, sheet : How the file is written.
+    path : path
+        Delimited text, Parquet, Feather, ARFF, a workbook, LIBSVM, MATLAB, NumPy, Stata, SAS or SPSS,
+        plain or compressed.
+    target : str, optional
+        The column to predict, by name or by position from 0. By default the one that the file marks, or
+        else the last.
+    task : {"auto", "classification", "regression"}
+        By default text and class codes are classes, and other numbers are quantities.
+    labels : path, optional
+        A second file that holds the target.
+    drop : list of str
+        Columns to leave out.
+    groups : str, optional
+        The column of subjects, whose rows stay on one side of every split. By default one is looked for;
+        ``"none"`` turns that off.
+    time : str, optional
+        The column along which folds go forward, and likewise.
+    categories : list of str
+        Columns whose every value is a level, even a number or "NA".
+    numbers : list of str
+        Columns that are numeric features, whatever they look like.
+    missing : list
+        Further marks for a missing value, such as -999.
+    transpose : bool
+        Whether the samples are the file's columns.
+    header : bool, optional
+        Whether the first row holds names. This and the next few are detected by default.
+    skip : int, optional
+        The rows above the table.
+    delimiter, quote, decimal : str, optional
+        A character, or its name: comma, semicolon, tab, pipe, space, point, single or double.
+    date_format : str, optional
+        Such as ``"%d/%m/%Y"``.
+    encoding : str
+    sheet : str, optional
+        A workbook's sheet, or the matrix in a MATLAB or NumPy file. By default the largest.
+
+    Returns
+    -------
+    Dataset, or for a folder a list of Dataset and Unavailable
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "fruit.csv")
+    ...     _ = file.write_text("mass;label\\n4,5;ripe\\n3,5;raw\\n5,0;ripe\\n3,0;raw\\n")
+    ...     load_file(file).describe()
+    "4 rows, 1 feature; the target 'label' has 2 classes: ripe (2), raw (2)"
     """
-    reading = Reading(header, skip, delimiter, quote, decimal, encoding, sheet)
-    given = {name: value for name, value in vars(reading).items() if value != getattr(Reading, name)}
-    chosen = {
-        "drop": drop,
-        "groups": groups,
-        "categories": categories,
-        "missing": missing,
-        "date_format": date_format,
-    }
-    given |= {name: value for name, value in chosen.items() if value}
+    roles = Roles(target, task, drop, groups, time, categories, numbers, missing, decimal, date_format)
+    written = Reading(header, skip, delimiter, quote, decimal, encoding, sheet, transpose)
+    given = changed(written) | changed(roles) | ({"labels": str(labels)} if labels else {})
+    reading = replace(
+        written,
+        levels=() if transpose else (target or "-1", *filter(None, [groups]), *categories),
+        verbatim=bool(categories),
+        has_target=bool(target or labels),
+    )
 
     def load(file: Path) -> Dataset:
-        table = read_table(file, replace(reading, verbatim=bool(categories)))
-        spelling = Spelling(tuple(missing), decimal or table.decimal, date_format)
-        dataset = from_table(names[file], table, target, drop, groups, categories, spelling)
-        return replace(dataset, settings={"path": str(file), "target": dataset.y.name, **given})
+        if not reading.has_target and (beside := file.with_suffix(".labels")) != file and beside.is_file():
+            raise InputError(
+                f"{file.name} seems to have its labels in another file. Set {override('labels', beside)}, or "
+                "name one of its own columns with dataset.target."
+            )
+        table = read_table(file, reading)
+        if labels:
+            table = with_labels(table, _read_labels(labels, len(table.frame), reading))
+        dataset = build_dataset(names[file], table, roles)
+        return replace(dataset, settings={"path": str(file), **given, "target": dataset.y.name})
 
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check dataset.path.")
@@ -111,7 +167,19 @@ def load_file(
 def load_padded_file(
     *, redundant: Count = 20, irrelevant: Count = 100, seed: Count = 0, **options: Any
 ) -> Dataset | list[Dataset | Unavailable]:
-    """``load_file`` with the given options, and then ``add_columns``."""
+    """Read a table, and hide its columns among redundant and irrelevant ones.
+
+    Parameters
+    ----------
+    redundant, irrelevant, seed : int
+        As for ``add_columns``.
+    **options
+        Those of ``load_file``.
+
+    Returns
+    -------
+    Dataset, or for a folder a list of Dataset and Unavailable
+    """
     loaded = load_file(**options)
     if isinstance(loaded, Dataset):
         return add_columns(loaded, redundant, irrelevant, seed)
@@ -120,13 +188,26 @@ def load_padded_file(
     ]
 
 
+def _read_labels(file: Path, rows: int, reading: Reading) -> RawTable:
+    """A single column has a name above it if it is one longer than the table."""
+    plain = Reading(encoding=reading.encoding, levels=("-1", *reading.levels), verbatim=reading.verbatim)
+    bare = read_table(file, replace(plain, header=False, skip=0, one_column=True))
+    if len(bare.columns) > 1:
+        return read_table(file, plain)
+    cells = bare.frame.iloc[:, 0]
+    if len(cells) == rows + 1 and cells.iloc[0] not in set(cells.iloc[1:]):
+        return read_table(file, replace(plain, header=True, skip=0, one_column=True))
+    return bare
+
+
 def _tables(folder: Path) -> list[Path]:
-    files = sorted(file for file in folder.glob("*") if file.suffix.lower() in FORMATS)
-    return [file for file in files if file.is_file() and not file.name.startswith((".", "~$"))]
+    return sorted(file for file in folder.glob("*") if is_table(file) and file.is_file())
 
 
 def _names(files: list[Path]) -> dict[Path, str]:
     """Each file's stem, or its whole name where two files share a stem."""
-    stems = {file: Path(file.name.removesuffix(".gz")).stem for file in files}
+    stems = {
+        file: Path(file.stem if file.suffix.lower() in COMPRESSIONS else file.name).stem for file in files
+    }
     counts = Counter(stems.values())
     return {file: stem if counts[stem] == 1 else file.name for file, stem in stems.items()}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fsbench.datasets.checks import format_names
 from fsbench.datasets.files.formats import read_table
-from fsbench.datasets.files.reading import Reading
+from fsbench.datasets.files.layout import Reading
 from fsbench.errors import InputError
 
 QUALITIES = {

@@ -13,12 +13,14 @@ from xml.etree import ElementTree
 import pandas as pd
 from pydantic import AfterValidator, Field
 
+from fsbench.datasets.cleaning.build import build_dataset
+from fsbench.datasets.cleaning.roles import Roles
 from fsbench.datasets.dataset import Dataset
 from fsbench.datasets.files.formats import read_table
-from fsbench.datasets.files.reading import Reading, Table
-from fsbench.datasets.files.roles import from_table
+from fsbench.datasets.files.layout import Reading
 from fsbench.datasets.openml.connection import Connection, Unreachable
 from fsbench.datasets.options import NUMBER
+from fsbench.datasets.table import RawTable
 from fsbench.errors import InputError
 
 
@@ -56,8 +58,8 @@ class Store:
             raise InputError(
                 f"OpenML dataset {id} has no single default target. Name one with dataset.target."
             )
-        table = Table(frame, ignored=tuple(facts["ignored"]))
-        dataset = from_table(dataset_name(facts["name"], id), table, target, **roles)
+        table = RawTable(frame, ignored=tuple(facts["ignored"]))
+        dataset = build_dataset(dataset_name(facts["name"], id), table, Roles(target, **roles))
         given = {role: columns for role, columns in roles.items() if columns}
         return replace(
             dataset, settings={"id": id, "version": facts["version"], "target": dataset.y.name, **given}
@@ -102,7 +104,8 @@ class Store:
                 )
             file = Path(openml.datasets.get_dataset(id, download_data=True).data_file)
             try:
-                frame = read_table(file, Reading()).frame
+                table = read_table(file, Reading())
+                frame = table.dense(table.columns)
             except InputError as error:
                 raise InputError(str(error).replace(str(file), f"OpenML dataset {id}")) from None
         frame.attrs = facts

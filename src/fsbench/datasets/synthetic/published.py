@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from fsbench.datasets.checks import format_names
-from fsbench.datasets.cleaning.table import clean
+from fsbench.datasets.cleaning.build import build_dataset
+from fsbench.datasets.cleaning.roles import Roles
 from fsbench.datasets.dataset import IRRELEVANT, Dataset, Unavailable, load_each
 from fsbench.datasets.files.formats import read_table
-from fsbench.datasets.files.reading import Reading
+from fsbench.datasets.files.layout import Reading
 from fsbench.datasets.options import Count, Location, validated
 from fsbench.datasets.synthetic.padding import shuffle_columns
 from fsbench.errors import InputError
@@ -49,9 +50,9 @@ def source_of(column: str) -> str | None:
 
 
 def _read(file: Path, seed: int) -> Dataset:
-    table = read_table(file, Reading(header=True, delimiter=",")).frame
+    table = read_table(file, Reading(header=True, delimiter=","))
     name = GENERATOR_OF_FILE.get(file.stem, file.stem)
-    dataset = clean(name, table.iloc[:, :-1], table.iloc[:, -1], keep_identifiers=True)
+    dataset = build_dataset(name, table, Roles("-1", numbers=table.columns[:-1].tolist()))
     sources = [source_of(column) for column in dataset.X]
     relevant = sorted(set(filter(None, sources)))
     if not 0 < len(relevant) < len(sources):

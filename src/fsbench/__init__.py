@@ -18,8 +18,10 @@ def __getattr__(name: str) -> Any:
     """Import ``benchmark`` on first use, so that the command's help and the selectors load without it."""
     if name != "benchmark":
         raise AttributeError(f"module 'fsbench' has no attribute {name!r}")
-    from fsbench.experiment.benchmark import benchmark
+    from fsbench.memory import frozen_gc
 
+    with frozen_gc():
+        from fsbench.experiment.benchmark import benchmark
     return benchmark
 
 

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -71,3 +71,20 @@ def import_and_freeze_gc(name: str) -> ModuleType:
     finally:
         gc.freeze()
         gc.enable()
+
+
+@contextmanager
+def frozen_gc() -> Iterator[None]:
+    """Exempt all objects so far from garbage collection for the length of a block, in a user's process.
+
+    Yields
+    ------
+    None
+    """
+    was_frozen = gc.get_freeze_count() > 0
+    gc.freeze()
+    try:
+        yield
+    finally:
+        if not was_frozen:
+            gc.unfreeze()

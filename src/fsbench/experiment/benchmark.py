@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from fsbench.datasets import Dataset, from_frame
 from fsbench.errors import InputError
+from fsbench.memory import frozen_gc
 from fsbench.methods.sections import Section, builtin, builtin_names, named_sections
 from fsbench.record import runs_table
 
@@ -24,6 +25,7 @@ from .settings import CommandSettings, Config, check_grid
 from .sweep import describe_data, describe_warnings, run_sweep
 
 
+@frozen_gc()
 def benchmark(
     datasets: Any,
     selectors: Any,
@@ -225,4 +227,4 @@ def _listed(value: Any) -> list[Any]:
 
 def _warn(lines: list[str]) -> None:
     for line in lines:
-        warnings.warn(line, stacklevel=3)
+        warnings.warn(line, stacklevel=4)

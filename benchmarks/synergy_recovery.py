@@ -2,6 +2,7 @@
 
 python benchmarks/synergy_recovery.py toolkit [--published FOLDER] [--noise 0.2]
 python benchmarks/synergy_recovery.py outside
+python benchmarks/synergy_recovery.py noise
 python benchmarks/synergy_recovery.py scale
 """
 
@@ -27,11 +28,11 @@ WRAPPER_CELLS = 10_000  # the wrappers run on tables up to this size
 MONK_LEVELS = (3, 3, 2, 3, 4, 2)
 
 
-def select(name, X, y, k):
+def select(name, X, y, k, robust):
     """Return the picks and the time they took. Numbers are standardised, as in a sweep."""
     X = X if isinstance(X, pd.DataFrame) else scale(X)
     start = time.process_time()
-    return getattr(selectors, name)(k).fit(X, y).order_, time.process_time() - start
+    return getattr(selectors, name)(k, robust=robust).fit(X, y).order_, time.process_time() - start
 
 
 def toolkit(options):
@@ -43,7 +44,7 @@ def toolkit(options):
             suite = datasets.synthetic_suite(seed=seed)
         for dataset in suite:
             y = datasets.shift_labels(pd.factorize(dataset.y, sort=True)[0], options.noise, seed)
-            order, seconds = select("Synergy", dataset.X.to_numpy(), y, dataset.n_relevant)
+            order, seconds = select("Synergy", dataset.X.to_numpy(), y, dataset.n_relevant, options.robust)
             records.append((dataset.name, recovery(order, dataset.truth)["recovery"], seconds))
     table = pd.DataFrame(records, columns=["dataset", "recovery", "seconds"])
     print(table.groupby("dataset").agg({"recovery": "mean", "seconds": "max"}).round(2))
@@ -134,31 +135,47 @@ def outside(options):
         X = X.take(shuffle, axis=1)
         for name in options.selectors:
             if name in FAST or X.size <= WRAPPER_CELLS:
-                records.append((problem, name, np.isin(shuffle[select(name, X, y, k)[0]], relevant).mean()))
+                order = select(name, X, y, k, options.robust)[0]
+                records.append((problem, name, np.isin(shuffle[order], relevant).mean()))
     table = pd.DataFrame(records, columns=["problem", "selector", "recovery"])
     print(table.pivot_table("recovery", "problem", "selector", sort=False).round(2).to_string())
 
 
-def at_scale(_):
+def on_noise(options):
+    """Count the columns that "auto" selects where the target is unrelated to all of them."""
+    columns = {
+        "normal": lambda rng, shape: rng.normal(size=shape),
+        "bits": lambda rng, shape: rng.integers(2, size=shape),
+    }
+    for kind, shape, n_classes in product(columns, [(60, 20), (150, 8), (300, 40)], [2, 5]):
+        sizes = []
+        for rng in map(np.random.default_rng, range(100, 110)):
+            X, y = columns[kind](rng, shape), rng.integers(n_classes, size=shape[0])
+            sizes.append(len(select("Synergy", X, y, "auto", options.robust)[0]))
+        print(f"{kind}, {shape[0]} × {shape[1]}, {n_classes} classes: {sizes}")
+
+
+def at_scale(options):
     rng = np.random.default_rng(0)
     for rows, columns in (5000, 100), (10_000, 1000):
         X = rng.normal(size=(rows, columns))
         y = X[:, :3].prod(axis=1) + X[:, 3:20].sum(axis=1) / 10 > 0
         start = time.process_time()
-        order = selectors.Synergy(round(columns**0.7)).fit(X, y).order_
+        order = selectors.Synergy(round(columns**0.7), robust=options.robust).fit(X, y).order_
         seconds = time.process_time() - start
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(f"{rows} × {columns}: {seconds:.1f} s, peak {megabytes:.0f} MB, first picks {order[:6]}")
 
 
 if __name__ == "__main__":
-    parts = {"toolkit": toolkit, "outside": outside, "scale": at_scale}
+    parts = {"toolkit": toolkit, "outside": outside, "noise": on_noise, "scale": at_scale}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--published", type=Path, help="toolkit: the folder of SynthSelect's files")
     parser.add_argument("--noise", type=float, default=0.0, help="toolkit: the share of shifted labels")
     parser.add_argument("--selectors", nargs="+", default=FAST + WRAPPERS, help="outside: which to run")
+    parser.add_argument("--robust", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
     with threadpool_limits(1):
-        select("Synergy", np.random.default_rng(0).random((50, 5)), np.arange(50) % 2, 1)  # load the kernels
+        select("Synergy", np.random.default_rng(0).random((50, 5)), np.arange(50) % 2, 1, True)  # warms up
         parts[arguments.part](arguments)

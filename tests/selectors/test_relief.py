@@ -59,12 +59,26 @@ def test_same_as_twin_with_categories_missing_values_and_groups(selector, twin, 
 
 
 @METHODS
-def test_the_default_equals_the_twin_on_bin_codes_up_to_the_largest_sums(selector, twin, numeric):
+@pytest.mark.parametrize(("n_zeros", "scale"), [(4, 1), (100, 1 / 3)])
+def test_on_bits_the_default_is_the_twin_up_to_scale_and_sums_do_not_overflow(
+    selector, twin, numeric, n_zeros, scale
+):
     rng = np.random.default_rng(0)
-    X = np.c_[rng.integers(10, size=(300, 10)), np.repeat(rng.integers(2, size=(300, 1)), 120, axis=1)]
-    y = rng.random(300) if numeric else rng.integers(2, size=300)
-    options = {"n_neighbors": 200} if selector is ReliefF else {}
-    np.testing.assert_allclose(selector(**options).fit(X, y).scores_, twin(X, y, **options), atol=1e-12)
+    X = rng.permuted(np.tile(np.arange(200)[:, None] >= n_zeros, 230), axis=0)
+    y = rng.random(200) if numeric else rng.integers(2, size=200)
+    options = {"n_neighbors": 150} if selector is ReliefF else {}
+    np.testing.assert_allclose(
+        selector(**options).fit(X, y).scores_, scale * twin(X, y, **options), atol=1e-12
+    )
+
+
+@pytest.mark.parametrize("kind", ["bit", "category", "missing"])
+def test_a_strong_column_of_two_states_leads_among_normal_noise(kind):
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame(rng.normal(size=(500, 20))), np.arange(500) % 2
+    state = y ^ (rng.random(500) < 0.2)
+    X[7] = {"bit": state, "category": pd.Categorical(state), "missing": X[7].where(state == 1)}[kind]
+    assert ReliefF(1).fit(X, y).order_.tolist() == [7]
 
 
 @pytest.mark.parametrize("selector", [ReliefF, MultiSURF])

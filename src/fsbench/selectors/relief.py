@@ -15,7 +15,8 @@ from .robust import tame
 from .subjects import design_effects, target_design_effect
 from .table import Table
 
-COARSE_STEPS = 2520  # 1..10 divide it, so bin codes lose nothing to rounding
+NORMAL_RANGE = 6  # in standard deviations
+COARSE_STEPS = 1260  # few enough that 52 numbers add up within 16 bits
 FINE_STEPS = 2**50  # fewer past 1,024 columns, so that a distance fits in 64 bits
 BLOCK_ROWS = 4 * neighbours.LANES  # rows whose neighbours are held at a time
 
@@ -40,9 +41,10 @@ class ReliefF(Ranker):
     n_neighbors : int, default=5
         Neighbours per class. A smaller class gives the rows it has.
     robust : bool, default=True
-        Tame wild cells, heavy tails and categories of many levels first, and round numbers to 1/2520 of
-        their range. Where a subject's rows share their target, take that many times more neighbours, and
-        shrink the weights of columns that tell subjects apart. False gives the published definition.
+        Tame wild cells, heavy tails and categories of many levels first. Scale a number by its range or six
+        standard deviations, whichever is more, and let unequal levels differ by 1/3. Where a subject's rows
+        share their target, take that many times more neighbours, and shrink the weights of columns that
+        tell subjects apart. False gives the published definition.
     keep, task
         As for `Selector`.
     n_jobs : int, default=None
@@ -162,21 +164,24 @@ class _Grid:
         if table.missing is not None:
             levels, categories = np.c_[levels, table.missing], np.r_[categories, table.incomplete]
 
-        steps, dtype = (
-            (COARSE_STEPS, np.uint16) if robust else (FINE_STEPS >> (m // 1024).bit_length(), np.uint64)
-        )
-        require_memory(n * (len(numeric) * dtype().itemsize + 4 * len(categories)), "Finding neighbours")
-        numbers, codes = (
-            neighbours.padded(n, len(numeric), dtype),
-            neighbours.padded(n, len(categories), np.uint32),
-        )
-        codes[:n, : len(categories)] = levels[rows]
         low, high = table.low[numeric].astype(float), table.high[numeric].astype(float)
+        if robust:
+            # By range alone, columns of few values would decide who is near, and then never differ. So the
+            # unit is a normal column's range, of which two equally common values take up a third.
+            steps, mismatch, dtype = COARSE_STEPS, COARSE_STEPS // 3, np.dtype(np.uint16)
+            width = np.maximum(high - low, NORMAL_RANGE)
+        else:
+            steps = mismatch = FINE_STEPS >> (m // 1024).bit_length()
+            width, dtype = np.where(high > low, high - low, 1), np.dtype(np.uint64)
+        require_memory(n * (len(numeric) * dtype.itemsize + 4 * len(categories)), "Finding neighbours")
+        numbers = neighbours.padded(n, len(numeric), dtype)
         X = table.X if len(numeric) == m else table.X[:, numeric]
-        totals = neighbours.round_to_grid(X, rows, low, np.where(high > low, high - low, 1), steps, numbers)
+        totals = neighbours.round_to_grid(X, rows, low, width, steps, numbers)
+        codes = neighbours.padded(n, len(categories), np.dtype(np.uint32))
+        codes[:n, : len(categories)] = levels[rows]
         groups = np.resize(table.subjects[rows], len(numbers))
         span = min(np.iinfo(dtype).max // steps, 128)
-        self.space = neighbours.Space(numbers, codes, totals, groups, n, steps, span)
+        self.space = neighbours.Space(numbers, codes, totals, groups, n, steps, mismatch, span)
 
         self.y, self.noise = table.y[rows], np.ones(m)
         if robust and table.groups is not None:  # a weight that rests on few subjects is less certain

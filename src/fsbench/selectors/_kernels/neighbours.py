@@ -34,7 +34,7 @@ class Space(NamedTuple):
     numbers : ndarray of uint16 or uint64
         Values from 0 to ``steps``.
     codes : ndarray of uint32
-        Categories. Unequal levels are ``steps`` apart.
+        Categories. Unequal levels are ``mismatch`` steps apart.
     totals : ndarray of int64
         Each row's sum of numbers.
     groups : ndarray of int64
@@ -42,6 +42,7 @@ class Space(NamedTuple):
     n_rows : int
         Rows before padding.
     steps : int
+    mismatch : int
         An even number.
     span : int
         How many numbers can be added up within their own type.
@@ -53,23 +54,24 @@ class Space(NamedTuple):
     groups: np.ndarray
     n_rows: int
     steps: int
+    mismatch: int
     span: int
 
 
-def padded(n_rows: int, n_columns: int, dtype: type) -> np.ndarray:
+def padded(n_rows: int, n_columns: int, dtype: np.dtype) -> np.ndarray:
     """Make room for numbers or codes, such that no loop over them has a scalar remainder.
 
     Parameters
     ----------
     n_rows, n_columns : int
-    dtype : type
+    dtype : dtype
 
     Returns
     -------
     ndarray
         Zeros, in whole batches of rows and whole cache lines of columns.
     """
-    per_line = LINE // np.dtype(dtype).itemsize
+    per_line = LINE // dtype.itemsize
     shape = n_rows + -n_rows % LANES, n_columns + -n_columns % per_line
     memory = np.zeros(shape[0] * shape[1] + per_line, dtype)
     start = -memory.ctypes.data % LINE // memory.itemsize
@@ -183,7 +185,7 @@ def _measure(
             _add_mismatches(codes, space.codes, start + t, 0, len(codes), out, t)
         for t in range(len(out)):
             for lane in range(LANES):
-                out[t, lane] *= -(space.steps // 2)
+                out[t, lane] *= -(space.mismatch // 2)
     # |a - b| = a + b - 2 min(a, b), and the minimum is a single vector instruction.
     for t in range(0, len(out), TOGETHER):
         for w in range(0, len(numbers), space.span):
@@ -282,7 +284,7 @@ def _add_differences(
     for other in others[: len(others) if codes.size else 0]:
         for j in range(codes.shape[1]):
             unequal = codes[own, j] != codes[np.uintp(other), j]
-            out[np.uintp(len(partial) + j)] += share * space.steps if unequal else 0.0
+            out[np.uintp(len(partial) + j)] += share * space.mismatch if unequal else 0.0
 
 
 @kernel(inline="always")

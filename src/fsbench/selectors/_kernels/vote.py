@@ -61,7 +61,9 @@ def vote_loss(
             for j in range(n_rows):
                 row[j] += scale * min((x[j] - centre) ** 2, cap)
         for j in range(n_rows):
-            row[j] = ONE / (ONE + min(row[j], FAR)) if subjects[j] != subject else np.float32(0)
+            row[j] = ONE / (ONE + min(row[j], FAR))
+        for j in range(n_rows):
+            row[j] = row[j] if subjects[j] != subject else np.float32(0)
         for label in range(len(sizes)):
             members, total = row[class_starts[label] : class_starts[label + 1]], np.float32(0)
             for j in range(len(members)):

@@ -30,9 +30,10 @@ def column_blocks(
     values : ndarray
         A fresh array. A category is its code, and -1 if it is missing.
     """
+    rows = np.arange(X.shape[0])[rows] if isinstance(rows, slice) else rows
     if issparse(X):
-        X, rows, columns = X[:, columns][rows].tocsc(), slice(None), np.arange(len(columns))
-    width = max(BLOCK_CELLS // X.shape[0], 1)
+        X = X[:, columns][rows].tocsc()
+    width = max(BLOCK_CELLS // max(X.shape[0], 1), 4)
     for start in range(0, len(columns), width):
         part = slice(start, start + width)
         if issparse(X):
@@ -43,5 +44,6 @@ def column_blocks(
             block = block.copy(deep=False)
             for position in np.flatnonzero(categorical[columns[part]]):
                 block.isetitem(position, block.iloc[:, position].array.codes)
-        by_column = block.to_numpy(dtype=float).T
-        yield part, (by_column[:, rows].copy() if isinstance(rows, slice) else by_column.take(rows, axis=1)).T
+        values = block.to_numpy(dtype=float)
+        # The table's own layout is the quickest, and makes sums round as they do in a plain Pipeline.
+        yield part, values.take(rows, axis=0) if values.flags.c_contiguous else values.T.take(rows, axis=1).T

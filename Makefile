@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ARGS ?= -m fs=mrmr,cfs classifier=lda,mlp
 
-.PHONY: run ui report test lint bench setup
+.PHONY: run ui report test lint bench bundle setup
 
 run: setup
 	$(BIN)/python src/run.py $(ARGS)
@@ -22,6 +22,15 @@ lint: setup
 bench: setup
 	PYTHON=$(BIN)/python benchmarks/peers/setup.sh
 	$(BIN)/python benchmarks/selector_speed.py
+
+# The results that `fsbench import path=synthetic` loads. An interrupted run resumes.
+SELECTORS = $(shell ls conf/fs | sed 's/.yaml//' | paste -sd, -)
+STUDIES ?= synthetic_recovery label_noise irrelevant_noise
+SCRATCH := tracking.uri=sqlite:///mlruns/bundle/mlflow.db
+bundle: setup
+	for study in $(STUDIES); do $(BIN)/fsbench run study=$$study fs=$(SELECTORS) $(SCRATCH) || exit; done
+	$(BIN)/fsbench export output=src/fsbench/bundles/synthetic $(SCRATCH)
+	rm -r mlruns/bundle
 
 setup: .venv/installed
 

@@ -62,6 +62,16 @@ def test_a_moved_or_copied_store_works_in_its_new_place_alone(launch_folder, emp
     assert selected_in_artifacts(new) == [["hue", "ash"]] * 4
 
 
+def test_artifacts_that_are_out_of_reach_for_now_keep_their_address(local_store):
+    local_store.client.create_experiment("by mlflow", str(Path("disk/mlruns/7").resolve()))
+    Path("disk/mlruns/7").mkdir(parents=True)
+    put(Store(experiment="by mlflow"), record("a"))
+    Path("disk").rename("unmounted")
+    Store()
+    Path("unmounted").rename("disk")
+    assert selected_in_artifacts(local_store) == [["hue", "ash"]]
+
+
 def test_a_database_copied_alone_reads_the_old_artifacts_and_writes_its_own(local_store):
     put(local_store, record("a"))
     Path("copy").mkdir()

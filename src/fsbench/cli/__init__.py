@@ -58,6 +58,14 @@ COMMANDS = {
         "datasets.list_datasets", "config", "List or export what a source yields.", "dataset=synthetic"
     ),
     "check": Command("check.check_selectors", "config", "Test a selector against the contract.", "fs=mrmr"),
+    "export": Command(
+        "bundles.export_bundle",
+        "export",
+        "Write stored runs as a bundle that others can import and rerun.",
+        "output=paper study=filter_impact  (only those runs; by default, all)",
+        reads_runs=True,
+    ),
+    "import": Command("bundles.import_bundle", "import", "Add a bundle's runs to the store.", "path=paper"),
     "ui": Command("ui.open_ui", "ui", "Open the store in the MLflow UI.", ""),
 }
 

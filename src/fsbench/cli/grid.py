@@ -11,6 +11,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from fsbench.errors import InputError
 from fsbench.experiment.settings import SECTIONS, Config
+from fsbench.experiment.study import expand_grids
 
 from .overrides import Axes, apply_override, read_axes
 
@@ -46,7 +47,7 @@ def compose_grid(loader: ConfigLoader, master: DictConfig, *overrides: str) -> l
             raise InputError(f"The grid has {size:,} combinations; it must have 1 to {MAX_COMBINATIONS:,}.")
         groups = {key: lines for key, lines in axes.items() if is_group(key)}
         for config in _combine_groups(compose, groups):
-            configs: list[Config] = [config | {"overrides": [], "changed": []}]
+            configs = list(expand_grids(config | {"overrides": [], "changed": []}, replaced=groups))
             for key in [key for key in axes if key not in groups]:
                 overridden = [
                     new for old in configs for line in axes[key] if (new := apply_override(old, line))

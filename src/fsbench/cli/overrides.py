@@ -20,7 +20,7 @@ Axes = dict[str, list[str]]  # for each key, its single overrides
 _NAMES = re.compile(
     r"\+*(dataset\.(path|labels|target|drop|groups|time|categories|numbers|missing|sheet|delimiter"
     r"|catalogue|manifest|cache)"
-    r"|keep|control|sweep|output|tracking\.experiment)="
+    r"|keep|control|sweep|output|path|tracking\.experiment)="
 )
 _QUOTED_OR_NUMBER = re.compile(
     r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\w+\(.*\)|"""

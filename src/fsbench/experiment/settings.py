@@ -199,6 +199,7 @@ class CommandSettings(Settings):
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
     control: str | None = None
     names: dict[str, str] = Field(default_factory=dict)
+    path: str | None = None
     port: Annotated[int, Field(ge=1, le=65535)] = 5000
     trials: Count | None = None
     timeout: Positive | None = None

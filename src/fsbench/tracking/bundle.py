@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from fsbench.errors import InputError
 from fsbench.record import Record, now_ms
 
-from .bundle_table import Name, from_parquet, to_parquet
+from .bundle_table import Name, Printable, from_parquet, to_parquet
 from .layout import CURRENT, USED_BY, sweeps_of
 from .outbox import Outbox
 from .store import Store
@@ -24,10 +23,12 @@ MANIFEST, RESULTS = "bundle.json", "results.parquet"
 MAX_MANIFEST_BYTES = 50_000_000
 SHIPPED = Path(__file__).parents[1] / "bundles"
 
-Printable = Annotated[str, Field(pattern=r"^[ -~]{1,100}$")]
+
+class _AnyManifest(BaseModel):
+    fsbench_bundle: int
 
 
-class Manifest(BaseModel):
+class Manifest(_AnyManifest):
     """What ``bundle.json`` says of a bundle.
 
     Attributes
@@ -44,7 +45,6 @@ class Manifest(BaseModel):
         Those of each dataset.
     """
 
-    fsbench_bundle: int
     study: Name
     sha256: str
     versions: dict[Printable, list[Printable]]
@@ -179,13 +179,10 @@ def _regular(path: Path) -> Path:
 
 
 def _read_manifest(folder: Path) -> Manifest:
-    class Versioned(BaseModel):
-        fsbench_bundle: int
-
     if _regular(folder / MANIFEST).stat().st_size > MAX_MANIFEST_BYTES:
         raise ValueError("it is too large")
     text = (folder / MANIFEST).read_text(encoding="utf-8-sig")
-    if Versioned.model_validate_json(text).fsbench_bundle > BUNDLE_FORMAT:
+    if _AnyManifest.model_validate_json(text).fsbench_bundle > BUNDLE_FORMAT:
         raise ValueError("a newer fsbench wrote it, so upgrade")
     return Manifest.model_validate_json(text)
 

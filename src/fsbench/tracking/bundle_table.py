@@ -26,6 +26,7 @@ MAX_BYTES = 2**35  # and all of them
 # Keys and names go into searches and file names.
 Key = Annotated[str, Field(pattern=r"^[0-9A-Za-z_-]{1,64}$")]
 Name = Annotated[str, Field(pattern=r"^\w[\w-]{0,199}$")]
+Printable = Annotated[str, Field(pattern=r"^[ -~]{1,100}$")]
 _PARAMETER = re.compile(r"(dataset|fs|classifier|subset|preprocess|noise|seed|folds)(\.|$)")
 _TEXTS = TypeAdapter(dict[str, str])
 _NUMBERS = TypeAdapter(dict[str, float], config=ConfigDict(strict=True))
@@ -35,7 +36,7 @@ _LISTS = TypeAdapter(dict[str, list[float | None]], config=ConfigDict(strict=Tru
 class _Details(BaseModel):
     config: dict[str, Any] = {}
     fingerprint: str = ""
-    versions: dict[str, str] = {}
+    versions: dict[Printable, Printable] = {}
 
 
 class _Row(BaseModel):
@@ -45,6 +46,7 @@ class _Row(BaseModel):
 
     dataset: str
     fs: str
+    fingerprint: str
     status: Status
     time_ms: Annotated[int, Field(ge=0, lt=2**45)]
     selected: list[list[str]] = []
@@ -138,7 +140,11 @@ def _plain_type(type_: pa.DataType) -> pa.DataType:
 
 def _to_record(fields: dict[str, Any]) -> Record:
     row = _Row.model_validate({name: value for name, value in fields.items() if value is not None})
-    rest = dict(row.model_extra or {}) | {"dataset": row.dataset, "fs": row.fs}
+    rest = dict(row.model_extra or {}) | {
+        "dataset": row.dataset,
+        "fs": row.fs,
+        "fingerprint": row.fingerprint,
+    }
     for derived in ("warnings", "run_id", "imported"):
         rest.pop(derived, None)
     numbers = _NUMBERS.validate_python({name: rest[name] for name in NUMERIC_COLUMNS if name in rest})

@@ -19,7 +19,7 @@ from mlflow.store.db.utils import _get_latest_schema_revision
 from fsbench.errors import InputError
 
 from .layout import KIND, Run
-from .location import Location, NothingStored, sqlite_uri
+from .location import Location, sqlite_uri
 
 DATABASES = ("sqlite", "postgresql", "mysql", "mssql")
 PROBE_SECONDS = 5
@@ -45,9 +45,7 @@ def connect(location: Location, *, create: bool) -> mlflow.MlflowClient:
         _probe(location)
     elif location.uri.startswith(DATABASES) and not _holds_store(location):
         if not create:
-            raise NothingStored(
-                f"There is no store at {location}. Use `fsbench run` first, or set tracking.uri."
-            )
+            raise location.not_found()
         if location.database:
             _create(location.database)
     return mlflow.MlflowClient(location.uri)

@@ -9,6 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, count, islice, takewhile, zip_longest
 from typing import Any
 
@@ -24,11 +25,11 @@ RECOMPUTED = "fsbench.recomputed"  # on a run that a later one with the same cac
 _FORMAT = "fsbench.format"
 _CONFIG_KEY = "fsbench.slot"
 _FOLDS = "fsbench.folds"
-_SELECTED = "fsbench.selected"
+_SELECTED = "fsbench.selection"
 _OWN_TAGS = re.compile(r"mlflow\.|fsbench\.(?!used_by\.)|(current|selected|warnings|timed_out)$")
 
 MAX_NAME, MAX_PARAM, MAX_TAG = 250, 6000, 8000  # MLflow's limits, in characters
-MAX_SELECTED_TAGS = 4  # the UI fetches every tag of every run that it lists
+MAX_SELECTED_TAGS = 16  # the UI fetches every tag of every run that it lists
 MAX_SUMMARY = 1000
 
 
@@ -130,20 +131,21 @@ def to_run(record: Record) -> Run:
     Run
     """
     names = {name: _valid_name(name) for name in (*record.params, *record.metrics)}
-    tags = {_FORMAT: str(FORMAT_VERSION), KIND: record.kind, CACHE_KEY: record.cache_key}
-    if record.status == "timed_out":
-        tags["timed_out"] = "true"
+    tags = {"timed_out": "true"} if record.status == "timed_out" else {}
+    if times_chosen := Counter(chain(*record.selected)):
+        tags["selected"] = _summary(times_chosen, usual=len(record.selected))
+    if record.warnings:
+        tags["warnings"] = _summary(Counter(record.warnings), usual=1)
+    tags |= {_FORMAT: str(FORMAT_VERSION), KIND: record.kind, CACHE_KEY: record.cache_key}
     if record.kind == "cell":
         renamed = {valid: name for name, valid in names.items() if valid != name}
         folds = _pack({"per_fold": record.per_fold, "warnings": record.warnings, "renamed": renamed})
         tags |= {CURRENT: "true", **_as_series(_FOLDS, folds)}
         tags |= _as_series(_CONFIG_KEY, record.config_keys or [record.cache_key])
-        if len(selected := _pack(record.selected)) <= MAX_SELECTED_TAGS:
+        position = {name: i for i, name in enumerate(times_chosen)}
+        positions = [[position[name] for name in fold] for fold in record.selected]
+        if len(selected := _pack([list(position), positions])) <= MAX_SELECTED_TAGS:
             tags |= _as_series(_SELECTED, selected)
-    if record.selected:
-        tags["selected"] = _summary(Counter(chain(*record.selected)), usual=len(record.selected))
-    if record.warnings:
-        tags["warnings"] = _summary(Counter(record.warnings), usual=1)
     return Run(
         _valid_text(record.name, MAX_NAME) or record.kind,
         "FINISHED" if record.status == "finished" else "FAILED",
@@ -213,13 +215,14 @@ def to_record(run: Run, details: dict[str, Any] | None = None) -> Record:
             {"balanced_accuracy": own, "baseline_balanced_accuracy": baseline} for own, baseline in pairs
         ]
         return _with_format_1_details(record, details or {"folds": folds})
-    packed, record = _unpack(run.tags, _FOLDS), _with_details(record, details or {})
+    packed, record = _unpack("".join(_series(run.tags, _FOLDS))), _with_details(record, details or {})
+    selection = "".join(_series(run.tags, _SELECTED))
     return replace(
         record,
         params={packed["renamed"].get(name, name): value for name, value in run.params.items()},
         metrics={packed["renamed"].get(name, name): value for name, value in run.metrics.items()},
         per_fold=packed["per_fold"],
-        selected=_interned(_unpack(run.tags, _SELECTED)) if _SELECTED in run.tags else record.selected,
+        selected=list(map(list, _unpack_selection(selection))) if selection else record.selected,
         warnings=packed["warnings"],
         time_ms=run.end_ms,
         duration_ms=run.end_ms - run.start_ms,
@@ -265,7 +268,7 @@ def _with_details(record: Record, details: dict[str, Any]) -> Record:
     folds = details.get("folds", [])
     rest = {key: value for key, value in details.items() if key not in ("folds", "warnings")}
     facts = [{key: value for key, value in fold.items() if isinstance(value, str)} for fold in folds]
-    selected = _interned(fold["selected"] for fold in folds if "selected" in fold)
+    selected = [_interned(fold["selected"]) for fold in folds if "selected" in fold]
     return replace(record, selected=selected, details=rest | ({"folds": facts} if any(facts) else {}))
 
 
@@ -279,18 +282,27 @@ def _with_format_1_details(record: Record, details: dict[str, Any]) -> Record:
     return replace(_with_details(record, details), per_fold=per_fold, tags=tags | record.tags)
 
 
-def _interned(selected: Iterable[list[str]]) -> list[list[str]]:
+def _interned(names: list[str]) -> list[str]:
     """Thousands of runs name the same columns, and so share one string for each."""
-    return [list(map(sys.intern, names)) for names in selected]
+    return list(map(sys.intern, names))
 
 
 def _pack(value: object) -> list[str]:
-    text = base64.b64encode(zlib.compress(json.dumps(value, default=float).encode(), level=3)).decode()
+    text = base64.b64encode(
+        zlib.compress(json.dumps(value, separators=(",", ":"), default=float).encode(), level=1)
+    ).decode()
     return [text[start : start + MAX_TAG] for start in range(0, len(text), MAX_TAG)]
 
 
-def _unpack(tags: dict[str, str], name: str) -> Any:
-    return json.loads(zlib.decompress(base64.b64decode("".join(_series(tags, name)))))
+def _unpack(text: str) -> Any:
+    return json.loads(zlib.decompress(base64.b64decode(text)))
+
+
+@lru_cache(maxsize=64)  # the runs of several classifiers share a selection
+def _unpack_selection(text: str) -> list[list[str]]:
+    names, positions = _unpack(text)
+    names = _interned(names)
+    return [[names[i] for i in fold] for fold in positions]
 
 
 def _series_names(name: str) -> Iterable[str]:

@@ -116,6 +116,11 @@ class Location:
         """A file with the name of the experiment that was last opened for writing."""
         return self.state / "last-experiment"
 
+    def not_found(self) -> NothingStored:
+        """Return the error that says there is no store here."""
+        where = self.database or self
+        return NothingStored(f"There is no store at {where}. Use `fsbench run` first, or set tracking.uri.")
+
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
         """Turn any error within the block into an ``InputError`` that names the store."""

@@ -20,6 +20,10 @@ from .sqlite import follow_move
 from .store import DEFAULT_EXPERIMENT
 
 HOST = "127.0.0.1"
+_HARMLESS = (
+    "Security middleware enabled",
+    "Presigned download is not supported",
+)  # said on every start or view
 
 
 def serve(location: Location, experiment: str | None, port: int, say: Callable[[str], object]) -> int:
@@ -98,4 +102,5 @@ def _answers(port: int) -> bool:
 
 def _relay(lines: Iterable[str]) -> None:
     for line in lines:
-        sys.stderr.write(hide_passwords(line))
+        if not any(words in line for words in _HARMLESS):
+            sys.stderr.write(hide_passwords(line))

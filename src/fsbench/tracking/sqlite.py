@@ -24,15 +24,23 @@ BUSY_SECONDS = 30
 MAX_ROWS = 1000  # in one statement
 
 _SHORT = "length(value) <= 64"  # the tags that are indexed by value
-_ARTIFACT_COLUMNS = {
-    "runs": ["artifact_uri"],
-    "logged_models": ["artifact_location"],
-    "model_versions": ["source", "storage_location"],
-}
+_ARTIFACT_COLUMNS = [
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+]
 
 
 class Experiment(NamedTuple):
-    """Those attributes of ``mlflow.entities.Experiment`` that fsbench uses."""
+    """What fsbench uses of ``mlflow.entities.Experiment``.
+
+    Attributes
+    ----------
+    experiment_id, name, artifact_location : str
+    creation_time : int
+    """
 
     experiment_id: str
     name: str
@@ -111,27 +119,23 @@ def follow_move(database: Path) -> None:
     """
     here = database.parent / "mlruns"
 
-    def moved(uri: str | None, *, always: bool = False) -> str | None:
-        old = local_path(uri or "")
-        within = old and re.fullmatch(r".*/mlruns/((?:artifacts|\d+)(?:/.*)?)", old.as_posix())
-        if not (old and within) or old == (new := here / within[1]):
-            return None
-        return new.as_uri() if always or new.exists() or not old.exists() else None
+    def changes(table: str, column: str) -> Iterator[tuple[str, int]]:
+        for row, uri in connection.execute(f"SELECT rowid, {column} FROM {table}").fetchall():
+            old = local_path(uri or "")
+            inner = old and re.fullmatch(r".*/mlruns/((?:(artifacts)|\d+)(?:/.*)?)", old.as_posix())
+            if not (old and inner) or old == (new := here / inner[1]):
+                continue
+            # mlruns/artifacts is always beside the database, but MLflow's own mlruns/1 may be anywhere.
+            # An experiment's folder only says where new runs go, so changing it hides nothing.
+            ours, gone = bool(inner[2]), not old.exists()
+            if new.exists() or ((ours or gone) if table == "experiments" else (ours and gone)):
+                yield new.as_uri(), row
 
     with closing(_open(database)) as connection, connection:
-        experiments = connection.execute("SELECT rowid, artifact_location FROM experiments").fetchall()
-        # mlruns/artifacts is always beside the database. MLflow's own mlruns/1 is where it was launched.
-        changes = [(moved(uri, always=str(uri).endswith("/artifacts")), row) for row, uri in experiments]
-        if not any(uri for uri, _ in changes):
-            return
-        columns = {("experiments", "artifact_location"): changes}
-        for table, names in _ARTIFACT_COLUMNS.items():
-            for name in names:
-                rows = connection.execute(f"SELECT rowid, {name} FROM {table}")
-                columns[table, name] = [(moved(uri), row) for row, uri in rows]
-        for (table, name), changes in columns.items():
-            update = f"UPDATE {table} SET {name} = ? WHERE rowid = ?"
-            connection.executemany(update, [(uri, row) for uri, row in changes if uri])
+        if any(changes(*_ARTIFACT_COLUMNS[0])):
+            for table, column in _ARTIFACT_COLUMNS:
+                update = f"UPDATE {table} SET {column} = ? WHERE rowid = ?"
+                connection.executemany(update, list(changes(table, column)))
 
 
 def _open(database: Path) -> sqlite3.Connection:

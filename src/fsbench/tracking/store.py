@@ -4,9 +4,9 @@ import json
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -64,9 +64,7 @@ class Store:
         self.location, self._create = Location.resolve(uri), create
         database = self.location.database
         if database and not (create or database.exists()):
-            raise NothingStored(
-                f"There is no store at {database}. Use `fsbench run` first, or set tracking.uri."
-            )
+            raise self.location.not_found()
         with self.location.named_in_errors():
             self.location.state.mkdir(parents=True, exist_ok=True)
             with FileLock(self.location.state / "store.lock"):
@@ -213,25 +211,34 @@ class Store:
             details = [json.dumps(layout.to_details(each), default=str) for each in records]
         except (TypeError, ValueError, AttributeError) as error:
             raise RecordRefused(str(error)) from error
-        with self._blaming_record_or_store():
-            rivals = self.rivals([run.config_keys for run in runs])
-            attempts = {(run.cache_key, run.start_ms): run for each in rivals.values() for run in each}
-            begun = []
-            with self._runs.transaction():
-                for i, run in enumerate(runs):
-                    if attempt := attempts.get((run.cache_key, run.start_ms)):
-                        runs[i] = replace(run, run_id=attempt.run_id, artifact_uri=attempt.artifact_uri)
-                    if not attempt or attempt.status == "RUNNING":
-                        runs[i] = self._runs.begin(runs[i])
-                        begun.append(i)
-            for i in begun:
-                self._write_artifacts(runs[i], details[i], files or {})
-            with self._runs.transaction():
-                for run in (runs[i] for i in begun):
-                    if not run.superseded:
-                        self._supersede(rivals, run, recomputed=True)
-                    self._runs.finish(run)
-        return [run.run_id for run in runs]
+        with self.location.named_in_errors():
+            try:
+                return self._write_runs(runs, details, files or {})
+            except Exception as error:
+                if self._runs.refuses_run(error):
+                    raise RecordRefused(hide_passwords(str(error))) from None
+                raise
+
+    def _write_runs(self, runs: list[Run], details: list[str], files: Mapping[str, Path]) -> list[str]:
+        """A run counts only once it is finished, which comes last."""
+        rivals = self.rivals([run.config_keys for run in runs])
+        attempts = {(run.cache_key, run.start_ms): run for run in chain(*rivals.values())}
+        run_ids, begun = [], []
+        with self._runs.transaction():
+            for run, text in zip(runs, details, strict=True):
+                if attempt := attempts.get((run.cache_key, run.start_ms)):
+                    run = replace(run, run_id=attempt.run_id, artifact_uri=attempt.artifact_uri)
+                if not attempt or attempt.status == "RUNNING":
+                    begun.append((run := self._runs.begin(run), text))
+                run_ids.append(run.run_id)
+        for run, text in begun:
+            self._write_artifacts(run, text, files)
+        with self._runs.transaction():
+            for run, _ in begun:
+                if not run.superseded:
+                    self._supersede(rivals, run, recomputed=True)
+                self._runs.finish(run)
+        return run_ids
 
     def rivals(self, cells: Collection[tuple[str, ...]]) -> defaultdict[str, list[Run]]:
         """Look up the stored runs of some cells.
@@ -297,16 +304,6 @@ class Store:
         with self.location.named_in_errors():
             uri = self.client.get_run(run_id).info.artifact_uri
         return f"{uri}/model" if sqlite.local_path(uri) else f"runs:/{run_id}/model"
-
-    @contextmanager
-    def _blaming_record_or_store(self) -> Iterator[None]:
-        with self.location.named_in_errors():
-            try:
-                yield
-            except Exception as error:
-                if self._runs.refuses_run(error):
-                    raise RecordRefused(hide_passwords(str(error))) from None
-                raise
 
     def _write_artifacts(self, run: Run, details: str, files: Mapping[str, Path]) -> None:
         def fill(folder: Path) -> None:

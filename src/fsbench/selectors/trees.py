@@ -1,0 +1,169 @@
+"""A table in the form that the tree learner wants, and the gains of its columns in forests and boosting."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from ._kernels.moments import standardise
+from ._kernels.trees import MAX_BINS, close_gaps, grow_trees
+from .robust import normal_scores, tame_values
+from .table import Table
+
+N_BINS = 32
+REACH = 2.5  # bins are equally wide in normal scores up to here: finer in the tails, where rare classes lie
+BATCH_CELLS = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class BinnedTable:
+    """Columns as bins of their ranks, which no change of units or wild cell can move.
+
+    Attributes
+    ----------
+    codes : ndarray of shape (n_columns, n_rows)
+        Bins from 0, with the missing values in the last. A category has a bin for each level.
+    n_bins, categorical : ndarray of shape (n_columns,)
+    targets : ndarray of shape (n_rows, n_targets)
+        An indicator for each class, or one standardised number.
+    subjects : ndarray of shape (n_rows,)
+        Each row's group, or its own position if there are no groups.
+    """
+
+    codes: np.ndarray
+    n_bins: np.ndarray
+    categorical: np.ndarray
+    targets: np.ndarray
+    subjects: np.ndarray
+
+    @classmethod
+    def of(cls, table: Table, robust: bool) -> Self:
+        """Bin a table.
+
+        Parameters
+        ----------
+        table : Table
+            Dense, with its missing values filled in.
+        robust : bool
+            Whether to tame a numeric target that has wild values.
+
+        Returns
+        -------
+        BinnedTable
+        """
+        codes = _bin(table)
+        if not table.regression:
+            targets = (table.y[:, None] == np.arange(table.n_classes)).astype(float)
+        else:
+            targets = tame_values(table.y[:, None]) if robust else standardise(table.y[:, None])[0]
+        return cls(codes, codes.max(axis=1) + np.intp(1), table.categorical, targets, table.subjects)
+
+    def take(self, columns: np.ndarray) -> Self:
+        """Return a copy with the given columns, which may repeat.
+
+        Parameters
+        ----------
+        columns : ndarray of int
+
+        Returns
+        -------
+        BinnedTable
+        """
+        return replace(
+            self,
+            codes=self.codes[columns],
+            n_bins=self.n_bins[columns],
+            categorical=self.categorical[columns],
+        )
+
+    def gains(
+        self,
+        rng: np.random.Generator,
+        *,
+        n_trees: int,
+        n_tried: float,
+        max_depth: int,
+        learning_rate: float = 0,
+    ) -> np.ndarray:
+        """Grow trees on random halves of the subjects, and credit each split by its gain on the other half.
+
+        Parameters
+        ----------
+        rng : Generator
+        n_trees, max_depth : int
+        n_tried : float
+            The number of random columns that a node tries. It is rounded up.
+        learning_rate : float, default=0
+            Zero grows a forest, and more a boosted model.
+
+        Returns
+        -------
+        ndarray of shape (n_columns,)
+            The mean gain per tree. It is 0 on average for a useless column.
+        """
+        n_tried = min(int(np.ceil(n_tried)), len(self.codes))
+        min_leaf = int(np.clip(len(self.targets) // 50, 1, 5))
+        fitted = np.tile(self.targets.mean(axis=0), (len(self.targets), 1))
+        data = self.codes, self.n_bins, self.categorical, self.targets, fitted, self.subjects
+        return grow_trees(*data, n_trees, n_tried, max_depth, min_leaf, float(learning_rate), rng) / n_trees
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """Return a generator for the tree learner.
+
+    Parameters
+    ----------
+    random_state : int, RandomState or None
+
+    Returns
+    -------
+    Generator
+    """
+    return np.random.default_rng(check_random_state(random_state).randint(2**31))
+
+
+def batches(table: Table, wanted: np.ndarray) -> list[np.ndarray]:
+    """Divide some columns into batches, which keep temporary arrays small.
+
+    Parameters
+    ----------
+    table : Table
+    wanted : ndarray of bool
+
+    Returns
+    -------
+    list of ndarray of int
+    """
+    columns, size = np.flatnonzero(wanted), BATCH_CELLS // len(table.X) + 1
+    return [columns[start : start + size] for start in range(0, len(columns), size)]
+
+
+def levels_by_frequency(codes: np.ndarray, most: int) -> np.ndarray:
+    """Renumber a category's levels from the most frequent on.
+
+    Parameters
+    ----------
+    codes : ndarray of shape (n_rows,)
+    most : int
+        The number of levels to leave. The rarest share the last.
+
+    Returns
+    -------
+    ndarray of int
+    """
+    levels = codes.astype(np.intp)
+    return np.minimum(np.argsort(-np.bincount(levels), kind="stable").argsort(), most - 1)[levels]
+
+
+def _bin(table: Table) -> np.ndarray:
+    codes = np.zeros(table.X.shape[::-1], np.uint8)
+    for batch in batches(table, ~table.categorical):
+        scores = normal_scores(table.X[:, batch]).T
+        codes[batch] = np.clip((scores + REACH) * (N_BINS / 2 / REACH), 0, N_BINS - 1)
+    if table.missing is not None:
+        codes[table.incomplete] = np.where(table.missing.T, N_BINS, codes[table.incomplete])
+    for column in np.flatnonzero(table.categorical):
+        codes[column] = levels_by_frequency(table.X[:, column], MAX_BINS)
+    close_gaps(codes)
+    return codes

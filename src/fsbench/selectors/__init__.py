@@ -1,6 +1,7 @@
 """Feature selectors as scikit-learn estimators."""
 
 from .baselines import Entropy, RandomSubset
+from .boruta import Boruta
 from .cfs import CFS
 from .criteria import CMIM, JMI, MRMR, MutualInfo, SymmetricalUncertainty
 from .gini import Gini
@@ -19,6 +20,7 @@ __all__ = [
     "SBS",
     "SFS",
     "SPEC",
+    "Boruta",
     "Entropy",
     "Genetic",
     "Gini",

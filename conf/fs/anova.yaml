@@ -1,1 +1,3 @@
 _target_: sklearn.feature_selection.f_classif
+regression:
+  _target_: sklearn.feature_selection.f_regression

@@ -1,0 +1,9 @@
+_target_: sklearn.linear_model.LogisticRegression
+l1_ratio: 0.5
+solver: saga
+tol: 0.001
+# A fixed penalty would depend on the target's units.
+regression:
+  _target_: sklearn.linear_model.ElasticNetCV
+  alphas: 20
+  cv: 3

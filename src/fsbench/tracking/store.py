@@ -316,7 +316,7 @@ class Store:
 
         if folder := sqlite.local_path(run.artifact_uri):
             fill(folder)
-        else:
+        elif files or details != "{}":
             with TemporaryDirectory() as temporary:
                 fill(Path(temporary))
                 self.client.log_artifacts(run.run_id, temporary)

@@ -20,7 +20,7 @@ class Entry:
     qualities: dict = field(default_factory=dict)
     fields: dict = field(default_factory=dict)
     recorded_description: str | None = None
-    fault: str | None = None  # "truncated", "hung up" or "silent"
+    fault: str | None = None  # "truncated", "hung up", "gone" or "silent"
 
 
 def numeric_entry(name, class_sizes, features, listed_sizes=None, **fields):
@@ -59,7 +59,7 @@ def leaves(values):
 class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.entries, self.requests = {}, []
+        self.entries, self.suites, self.requests = {}, {}, []
         self.mood = "well"  # or "silent", "html"
         self.stopping = threading.Event()
         self.origin = f"http://127.0.0.1:{self.server_port}"
@@ -93,6 +93,14 @@ class StandIn(ThreadingHTTPServer):
         }
         return {key: entry.fields.get(key, value) for key, value in usual.items()}
 
+    def suite(self, key):
+        if key not in self.suites:
+            return None
+        about = {"id": 1, "main_entity_type": "task", "name": key, "description": "A suite"}
+        about |= {"status": "active", "creation_date": "2020-01-01T00:00:00", "creator": 1}
+        members = element("data", leaves({"data_id": self.suites[key]}))
+        return element("study", leaves(about) + members + element("tasks", leaves({"task_id": [7, 8]})))
+
     def listing(self, offset, limit):
         active = [id for id in sorted(self.entries) if self.summary(id)["status"] == "active"]
         rows = []
@@ -113,6 +121,10 @@ class Handler(BaseHTTPRequestHandler):
             server.stopping.wait()
         elif server.mood == "html":
             self.reply(502, b"<html><body>Bad Gateway<br></body></html>")
+        elif "api_key=stale" in self.path:
+            self.answer(None, 103, "Authentication failed")
+        elif match := re.fullmatch(r"/api/v1/xml/study/(.+)", path):
+            self.answer(server.suite(match[1]), 601, "Unknown study")
         elif match := re.fullmatch(r"/api/v1/xml/data/list/limit/(\d+)/offset/(\d+)", path):
             self.answer(server.listing(int(match[2]), int(match[1])), 372, "No results")
         elif match := re.fullmatch(r"/api/v1/xml/data/(\d+)", path):
@@ -127,6 +139,8 @@ class Handler(BaseHTTPRequestHandler):
         half = entry.arff[: len(entry.arff) // 2]
         if entry.fault == "silent":
             self.server.stopping.wait()
+        elif entry.fault == "gone":
+            self.reply(404, b"Not Found")
         elif entry.fault == "hung up":
             self.reply(200, half, length=len(entry.arff))
         else:

@@ -2,7 +2,7 @@ import pandas as pd
 from datasets.openml_stand_in import numeric_entry
 
 from fsbench.cli.datasets import list_datasets
-from fsbench.datasets import cone, load_synthselect
+from fsbench.datasets import cone, load_synthselect, sparse_linear
 
 
 def config(source, output=None, seed=0, labels=0.0, **options):
@@ -44,3 +44,12 @@ def test_a_sample_with_a_member_that_cannot_be_had(server, tmp_path, capsys):
     assert list_datasets([config("load_openml_sample", tmp_path / "out", factors=["classes"])]) == 1
     assert "SKIPPED two_2" in capsys.readouterr().out
     assert (tmp_path / "out/openml_sample-coverage.png").stat().st_size > 0
+
+
+def test_a_regression_is_listed_and_exported(tmp_path, capsys):
+    assert list_datasets([config("sparse_linear", tmp_path, labels=0.1, irrelevant=5)]) == 0
+    assert "15 features; the target 'Target' is a number from" in capsys.readouterr().out
+    [back] = load_synthselect(tmp_path / "sparse_linear.csv")
+    assert (back.task, back.n_relevant) == ("regression", 10)
+    assert 15 <= (abs(back.y - sparse_linear(irrelevant=5).y) > 1e-9).sum() <= 20
+    assert (tmp_path / "sparse_linear.png").stat().st_size > 0

@@ -1,11 +1,13 @@
 import logging
 
 import numpy as np
+import pandas as pd
 import pytest
-from datasets.openml_stand_in import Entry, numeric_entry
+from datasets.openml_stand_in import Entry, StandIn, numeric_entry
 
-from fsbench.datasets import Dataset, Unavailable, load_openml, load_openml_paper
-from fsbench.datasets.openml.store import Store
+from fsbench.datasets import Dataset, Unavailable, load_openml, load_openml_paper, load_openml_suite
+from fsbench.datasets.openml.downloads import Downloads
+from fsbench.datasets.openml.sources import READY_LISTS
 from fsbench.errors import InputError
 
 MIXED = """@relation mixed
@@ -47,8 +49,8 @@ def test_nominal_ignored_and_missing_cells(server):
 
 def test_sparse_arff(server):
     server.entries[6] = Entry("sparse", SPARSE.encode(), fields={"format": "Sparse_ARFF"})
-    dataset = load_openml(6)
-    assert dataset.X.to_numpy().tolist() == [[2, 0], [0, 3], [0, 0], [0, 0]]
+    assert load_openml(6).fingerprint == (dataset := load_openml(6)).fingerprint
+    assert dataset.X.toarray().tolist() == [[2, 0], [0, 3], [0, 0], [0, 0]]
     assert dataset.y.tolist() == ["yes", "no", "yes", "no"]
 
 
@@ -139,18 +141,91 @@ def test_the_client_is_left_as_it_was_and_its_key_stays_with_its_server(server, 
     monkeypatch.setattr(openml.config, "apikey", "abc123")
     before = (openml.config.server, openml.config.connection_n_retries, list(logging.root.handlers))
     server.entries[1] = numeric_entry("one", [10, 10], 2)
-    load_openml(1, server=server.url)
+    server.suites["5"] = [1]
+    load_openml_suite(5, server=server.url)
     assert not any("abc123" in request for request in server.requests)
     assert before == (openml.config.server, openml.config.connection_n_retries, logging.root.handlers)
 
 
 def test_a_listing_of_several_pages_ends_at_no_results(server):
     server.entries = dict.fromkeys(range(1, 10_001), Entry("same", b""))  # exactly one full page
-    listing, _ = Store(None, None, 20).catalogue()
+    listing, _ = Downloads(None, None, 20).catalogue()
     assert listing["did"].tolist() == list(range(1, 10_001))
     assert server.requests[-1].endswith("/offset/10000")
 
 
 def test_an_empty_catalogue(server):
     with pytest.raises(InputError, match="lists no datasets"):
-        Store(None, None, 20).catalogue()
+        Downloads(None, None, 20).catalogue()
+
+
+def test_the_key_does_not_follow_a_file_to_another_server(server, monkeypatch):
+    import openml
+
+    monkeypatch.setattr(openml.config, "apikey", "abc123")
+    files = StandIn()
+    try:
+        files.entries[1] = numeric_entry("one", [10, 10], 2)
+        server.entries[1] = numeric_entry(
+            "one", [10, 10], 2, url=f"{files.origin}/data/v1/download/1/data.arff"
+        )
+        load_openml(1)
+    finally:
+        files.stop()
+    assert (server.requests, files.requests) == (
+        ["/api/v1/xml/data/1?api_key=abc123"],
+        ["/data/v1/download/1/data.arff"],
+    )
+
+
+@pytest.mark.parametrize("load", [load_openml_paper, lambda: load_openml_suite("CC18")])
+def test_a_stale_key_is_named_once_and_never_shown(server, monkeypatch, load):
+    import openml
+
+    monkeypatch.setattr(openml.config, "apikey", "stale")
+    with pytest.raises(InputError, match="does not accept the API key") as error:
+        load()
+    assert "stale" not in str(error.value)
+    assert len(server.requests) == 1
+
+
+def test_suites_by_name_and_id_repeat_offline(server):
+    grades = "@relation r\n@attribute x real\n@attribute class integer\n@data\n" + "0.5,3\n1.5,7\n" * 5
+    server.entries = {1: numeric_entry("one", [10, 10], 2), 2: Entry("grades", grades.encode())}
+    server.suites = {"99": [1, 3], "353": [2], "mine": [2, 1]}
+    assert [(each.name, type(each)) for each in load_openml_suite("OpenML-CC18")] == [
+        ("one_1", Dataset),
+        ("openml_3", Unavailable),
+    ]
+    assert (load_openml_suite("ctr23")[0].task, load_openml(2).task) == ("regression", "classification")
+    assert [each.name for each in load_openml_suite("mine")] == ["grades_2", "one_1"]
+    with pytest.raises(InputError, match=r"suite other.*Unknown study"):
+        load_openml_suite("other")
+    server.stop()
+    assert load_openml_suite(353)[0].name == "grades_2"
+
+
+def test_a_ready_list_needs_no_listing(server):
+    server.entries[1458] = numeric_entry("arcene", [5, 5], 20)
+    assert [each.name for each in load_openml_suite("wide") if isinstance(each, Dataset)] == ["arcene_1458"]
+
+
+def test_the_ready_lists_match_the_catalogue(reference_data):
+    catalogue = pd.read_csv(reference_data / "openml-catalogue.csv", index_col="did")
+    wide, regression = (catalogue.loc[list(members)] for members in READY_LISTS.values())
+    assert [wide["name"].to_dict(), regression["name"].to_dict()] == list(READY_LISTS.values())
+    assert {*wide["status"], *regression["status"]} == {"active"}
+    assert wide.eval("NumberOfFeatures > NumberOfInstances and NumberOfClasses > 1").all()
+    assert regression.eval("NumberOfFeatures > 20 and NumberOfClasses == 0").all()
+
+
+def test_the_next_clients_listing(server, monkeypatch):
+    import openml
+
+    monkeypatch.setattr(openml.datasets, "list_datasets", lambda: pd.DataFrame({"did": [4]}))
+    assert Downloads(None, None, 20).catalogue()[0]["did"].tolist() == [4]
+
+
+def test_a_client_that_hangs_is_left_behind(server):
+    with pytest.raises(InputError, match="did not answer"):
+        Downloads(None, None, 0.05).connection.through_client("the catalogue", server.stopping.wait)

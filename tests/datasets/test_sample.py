@@ -6,9 +6,9 @@ from datasets.openml_stand_in import numeric_entry
 
 from fsbench.datasets import Dataset, characteristics, load_file, load_openml, load_openml_sample
 from fsbench.datasets.openml.catalogue import family_of
-from fsbench.datasets.openml.draw import draw
 from fsbench.datasets.openml.factors import STUDY_EDGES, factor_code, factors_of
 from fsbench.datasets.openml.sample import draw_sample
+from fsbench.datasets.openml.selection import draw
 from fsbench.datasets.openml.sources import PAPER_DATASETS
 from fsbench.errors import InputError
 
@@ -112,3 +112,12 @@ def test_the_study_datasets_have_their_balance_and_codes(reference_data):
         if dropped := row["columns_with_target"] - 1 - dataset.X.shape[1]:
             lost[dataset.name] = dropped
     assert lost == {"277": 1, "40666": 2}  # a task id; the names of molecules and conformations
+
+
+@pytest.mark.parametrize("fault", ["gone", "not UTF-8", "bad row"])
+def test_a_file_that_can_never_be_read_is_replaced(server, fault):
+    server.entries = {id: numeric_entry(f"set{id}", [15, 15], 2) for id in (1, 2)}
+    server.entries[1].fault = fault
+    server.entries[1].arff += {"gone": b"", "not UTF-8": b"\n% caf\xe9", "bad row": b"\n1,50%,c0,c1"}[fault]
+    manifest = draw_sample(factors="classes").manifest
+    assert ([member.id for member in manifest.datasets], list(manifest.passed_over)) == ([2], [1])

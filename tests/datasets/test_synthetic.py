@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from scipy import stats
+from scipy import sparse, stats
 
 from fsbench import datasets
 from fsbench.datasets import IRRELEVANT, add_columns, drop_irrelevant, from_frame, shift_labels
@@ -169,3 +169,27 @@ def test_each_config_lists_every_option_at_its_default(file):
                 parameter.default, parameter.default
             )
             assert config[option] == (list(default) if isinstance(default, tuple) else default)
+
+
+def test_friedman1():
+    dataset = datasets.friedman1(noise=0, redundant=3)
+    F1, F2, F3, F4, F5 = (dataset.X[f"F{n}"] for n in range(1, 6))
+    np.testing.assert_allclose(
+        dataset.y, 10 * np.sin(np.pi * F1 * F2) + 20 * (F3 - 0.5) ** 2 + 10 * F4 + 5 * F5
+    )
+    assert (dataset.task, dataset.X.shape, dataset.n_relevant) == ("regression", (500, 103), 5)
+    assert (datasets.friedman1().y - dataset.y).std() == pytest.approx(1, abs=0.1)
+
+
+def test_the_sparse_linear_model():
+    dataset = datasets.sparse_linear(rows=20_000, relevant=3, irrelevant=9, correlation=0.7)
+    weights, [residual], *_ = np.linalg.lstsq(dataset.X, dataset.y)
+    np.testing.assert_allclose(weights, dataset.truth != IRRELEVANT, atol=0.05)
+    assert dataset.y.var() / (residual / 20_000) - 1 == pytest.approx(4, rel=0.05)
+    assert dataset.X["F3"].corr(dataset.X["F5_Irr"]) == pytest.approx(0.7**2, abs=0.02)
+
+
+def test_a_sparse_table_is_padded_as_its_dense_form():
+    X, y = sparse.random_array((20, 4), density=0.5, rng=0), np.linspace(0, 1, 20)
+    padded, dense = (add_columns(from_frame(form, y), 2, 3) for form in (X, X.toarray()))
+    assert (padded.fingerprint, padded.task) == (dense.fingerprint, "regression")

@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from fsbench.datasets import Dataset, Unavailable, characteristics, shift_labels
-from fsbench.datasets.export import ground_truth, write_csv
+from fsbench.datasets import Dataset, Unavailable, characteristics
+from fsbench.datasets.export import export_dataset, write_csv
 from fsbench.datasets.openml.factors import STUDY_EDGES, Edges, factor_code, factors_of
 from fsbench.datasets.openml.sample import draw_sample
 from fsbench.errors import InputError
+from fsbench.evaluation.task import Task
 from fsbench.experiment.sources import add_noise, load_datasets
 
 from .console import console, print_table
@@ -28,6 +29,18 @@ HEADINGS = {
 
 
 def list_datasets(grid: list[dict]) -> int:
+    """Say how each dataset is read, list its characteristics, and export those with a ground truth.
+
+    Parameters
+    ----------
+    grid : list of dict
+        The command's configs.
+
+    Returns
+    -------
+    int
+        The exit status: 1 if a dataset could not be loaded.
+    """
     configs = list({repr([c["dataset"], c["seed"], c["noise"]]): c for c in grid}.values())
     output = Path(configs[0]["output"]).expanduser().resolve() if configs[0]["output"] else None
     rows: list[dict] = []
@@ -42,14 +55,18 @@ def list_datasets(grid: list[dict]) -> int:
                     continue
                 dataset = _with_label_noise(each, config)
                 rows.append(_describe(dataset, variant, edges))
+                console.print(f"{dataset.name}: {dataset.describe()}.")
                 for note in dataset.notes:
                     console.print(f"{dataset.name}: {note}", style="yellow")
                 if output and dataset.truth is not None:
-                    _export(dataset, variant, output)
+                    # A dataset that came from a file must not be written over that file.
+                    stem = _stem(dataset.name + "-export" * ("path" in dataset.settings), variant)
+                    export_dataset(dataset, output, stem)
         if rows:
             table = pd.DataFrame(rows, dtype=object).dropna(axis="columns", how="all")
             print_table(table.rename(columns=HEADINGS))
-            console.print(f"The code's digits are the bins of {', '.join(edges)}.", style="dim")
+            if "code" in table:
+                console.print(f"The code's digits are the bins of {', '.join(edges)}.", style="dim")
             if output:
                 write_csv(table.infer_objects(), output / "about" / "datasets.csv")
     except OSError as error:
@@ -75,10 +92,10 @@ def _load(config: dict, variant: dict, output: Path | None) -> tuple[list[Datase
         stem = _stem("openml_sample", variant)
         sample.manifest.write(output / f"{stem}-manifest.yaml")
         draw_coverage(sample.manifest).savefig(output / f"{stem}-coverage.png", dpi=110)
-    if sample.shelf is None or not sample.manifest.checked:
+    if sample.loaded is None or not sample.manifest.checked:
         print_table(pd.DataFrame([member.model_dump() for member in sample.manifest.datasets]))
         console.print("These figures are the catalogue's, and the balance is an estimate.", style="dim")
-    return ([] if sample.shelf is None else add_noise(sample.load(), config)), sample.manifest.edges
+    return ([] if sample.loaded is None else add_noise(sample.load(), config)), sample.manifest.edges
 
 
 def _variants(configs: list[dict]) -> list[dict[str, Any]]:
@@ -95,34 +112,26 @@ def _variants(configs: list[dict]) -> list[dict[str, Any]]:
 
 
 def _with_label_noise(dataset: Dataset, config: dict) -> Dataset:
-    codes, classes = pd.factorize(dataset.y, sort=True)
-    shifted = shift_labels(codes, config["noise"]["labels"], config["seed"])
-    return replace(dataset, y=pd.Series(classes[shifted], name=dataset.y.name))
+    task = Task.of(dataset)
+    noisy = task.with_noise(config["noise"]["labels"], config["seed"])
+    return replace(dataset, y=pd.Series(task.labels[noisy] if task.n_classes else noisy, name=dataset.y.name))
 
 
 def _describe(dataset: Dataset, variant: dict, edges: Edges) -> dict:
     values = characteristics(dataset)
-    measures = {key: int(values[key]) if key.startswith("n_") else values.get(key) for key in HEADINGS}
+    measures = (
+        dict.fromkeys(HEADINGS) | values | {key: int(n) for key, n in values.items() if key[:2] == "n_"}
+    )
     settings = " ".join(f"{key}={value}" for key, value in variant.items()) or None
-    code = factor_code(factors_of(dataset), edges)
+    code = factor_code(factors_of(dataset), edges) if dataset.task == "classification" else None
     return {
         "dataset": dataset.name,
         "settings": settings,
+        "task": dataset.task,
         **measures,
         "relevant": dataset.n_relevant,
         "code": code,
     }
-
-
-def _export(dataset: Dataset, variant: dict, output: Path) -> None:
-    from fsbench.datasets.pictures import draw_relevant_features
-
-    # A dataset that came from a file must not be written over that file.
-    stem = _stem(dataset.name + "-export" * ("path" in dataset.settings), variant)
-    write_csv(pd.concat([dataset.X, dataset.y], axis="columns"), output / f"{stem}.csv")
-    write_csv(ground_truth(dataset), output / "about" / f"{stem}-truth.csv")
-    if figure := draw_relevant_features(dataset):
-        figure.savefig(output / f"{stem}.png", dpi=110)
 
 
 def _stem(name: str, variant: dict) -> str:

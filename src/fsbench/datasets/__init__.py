@@ -8,10 +8,11 @@ from fsbench.datasets.dataset import IRRELEVANT, Dataset, Unavailable
 from fsbench.datasets.files.load import load_file, load_padded_file
 from fsbench.datasets.noise import drop_irrelevant, shift_labels
 from fsbench.datasets.openml.sample import load_openml_sample
-from fsbench.datasets.openml.sources import load_openml, load_openml_paper
+from fsbench.datasets.openml.sources import load_openml, load_openml_paper, load_openml_suite
 from fsbench.datasets.synthetic.generator import generator
 from fsbench.datasets.synthetic.padding import add_columns
 from fsbench.datasets.synthetic.published import load_synthselect
+from fsbench.datasets.synthetic.regression import friedman1, sparse_linear
 from fsbench.datasets.synthetic.toolkit import (
     and_4d,
     cone,
@@ -41,6 +42,7 @@ __all__ = [
     "double_spiral",
     "drop_irrelevant",
     "fitted_cleaner",
+    "friedman1",
     "from_frame",
     "generator",
     "hypersphere",
@@ -48,11 +50,13 @@ __all__ = [
     "load_openml",
     "load_openml_paper",
     "load_openml_sample",
+    "load_openml_suite",
     "load_padded_file",
     "load_synthselect",
     "multicut_5",
     "multicut_10",
     "shift_labels",
+    "sparse_linear",
     "straight_line",
     "synthetic_suite",
     "trigonometric",

@@ -5,17 +5,32 @@ from fsbench.datasets.dataset import Dataset
 
 
 def breast_cancer() -> Dataset:
-    """Wisconsin diagnostic breast cancer: 569 rows, 30 features, 2 classes."""
+    """Wisconsin diagnostic breast cancer: 569 rows, 30 features, 2 classes.
+
+    Returns
+    -------
+    Dataset
+    """
     return _load("breast_cancer")
 
 
 def wine() -> Dataset:
-    """Chemical analyses of wines: 178 rows, 13 features, 3 classes."""
+    """Chemical analyses of wines: 178 rows, 13 features, 3 classes.
+
+    Returns
+    -------
+    Dataset
+    """
     return _load("wine")
 
 
 def digits() -> Dataset:
-    """Handwritten digits of 8 × 8 pixels: 1,797 rows, 64 features, 10 classes."""
+    """Handwritten digits of 8 × 8 pixels: 1,797 rows, 64 features, 10 classes.
+
+    Returns
+    -------
+    Dataset
+    """
     return _load("digits")
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from fsbench.datasets.dataset import Dataset
-from fsbench.datasets.export import relevant_columns
 from fsbench.datasets.openml.manifest import Manifest
 
 MAX_POINTS = 5000
 MAX_FEATURES = 8
+MAX_PANELS = 5
 COLOURS = (
     "#0072b2",
     "#e69f00",
@@ -28,13 +28,27 @@ COLOURS = (
 AXIS_LABELS = {"features": "features", "instances": "rows", "balance": "class balance", "classes": "classes"}
 
 
-def draw_relevant_features(dataset: Dataset) -> Figure | None:
-    """Rows by class, in the view that best shows the rule. None without two numeric features."""
-    features = dataset.X[relevant_columns(dataset)].select_dtypes("number").iloc[:, :MAX_FEATURES]
+def draw_relevant_features(dataset: Dataset, relevant: list[str]) -> Figure | None:
+    """Draw the rows by class in the view that best shows the rule, or a quantity against each feature.
+
+    Parameters
+    ----------
+    dataset : Dataset
+    relevant : list of str
+        Its relevant columns.
+
+    Returns
+    -------
+    matplotlib.figure.Figure or None
+        None without two numeric features.
+    """
+    features = dataset.X[relevant].select_dtypes("number").iloc[:, :MAX_FEATURES]
     if features.shape[1] < 2:
         return None
     rows = np.sort(np.random.default_rng(0).permutation(len(features))[:MAX_POINTS])
     features, y = features.iloc[rows], dataset.y.iloc[rows]
+    if dataset.task == "regression":
+        return _draw_quantity(dataset.name, features.iloc[:, :MAX_PANELS], y)
     if features.isin([0, 1]).all(axis=None):
         views = [_truth_table(features)]
     elif features.shape[1] == 3:
@@ -54,7 +68,16 @@ def draw_relevant_features(dataset: Dataset) -> Figure | None:
 
 
 def draw_coverage(manifest: Manifest) -> Figure:
-    """The eligible datasets in grey and the drawn ones in colour, with the edges of the bins."""
+    """Draw the eligible datasets in grey and the drawn ones in colour, with the edges of the bins.
+
+    Parameters
+    ----------
+    manifest : Manifest
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
     population = pd.DataFrame(manifest.population)
     drawn = pd.DataFrame([member.model_dump() for member in manifest.datasets])
     figure = Figure(figsize=(10, 3.7), layout="constrained")
@@ -77,6 +100,17 @@ def draw_coverage(manifest: Manifest) -> Figure:
                 line(edge, color="0.3", linewidth=0.8, linestyle="--")
     figure.suptitle(f"{len(drawn)} of {manifest.eligible:,} eligible datasets")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _draw_quantity(title: str, features: pd.DataFrame, y: pd.Series) -> Figure:
+    figure = Figure(figsize=(0.6 + 1.9 * features.shape[1], 2.6), layout="constrained")
+    panels = figure.subplots(1, features.shape[1], sharey=True)
+    for axes, (name, column) in zip(panels, features.items(), strict=True):
+        axes.scatter(column, y, s=6, color=COLOURS[0], linewidths=0)
+        axes.set_xlabel(_plain(name))
+    panels[0].set_ylabel(_plain(y.name))
+    figure.suptitle(_plain(title))
     return figure
 
 

@@ -1,13 +1,9 @@
 """OpenML's list of datasets, reduced to the candidates for a sample."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from fsbench.datasets.checks import format_names
-from fsbench.datasets.files.formats import read_table
-from fsbench.datasets.files.layout import Reading
 from fsbench.errors import InputError
 
 QUALITIES = {
@@ -22,15 +18,22 @@ QUALITIES = {
 }
 
 
-def read_catalogue(file: Path) -> pd.DataFrame:
-    """A saved ``openml.datasets.list_datasets()``."""
-    return read_table(file, Reading()).frame
-
-
 def eligible(
     listing: pd.DataFrame, max_features: int, max_rows: int, gaps: bool, categories: bool
 ) -> pd.DataFrame:
-    """Active classification datasets within the limits, with their family and their four factors."""
+    """Active classification datasets within the limits, with their family and their four factors.
+
+    Parameters
+    ----------
+    listing : pandas.DataFrame
+        From ``openml.datasets.list_datasets()``.
+    max_features, max_rows, gaps, categories
+        As for ``draw_sample``.
+
+    Returns
+    -------
+    pandas.DataFrame
+    """
     if absent := [name for name in ("did", "name", "version", "status", *QUALITIES) if name not in listing]:
         raise InputError(
             f"The catalogue lacks the column(s) {format_names(absent)}. Point dataset.catalogue at a "
@@ -58,7 +61,16 @@ def eligible(
 
 
 def family_of(names: pd.Series) -> pd.Series:
-    """Versions of a name, seeded subsamples of a dataset and the variants of a series are one family each."""
+    """Versions of a name, seeded subsamples of a dataset and the variants of a series are one family each.
+
+    Parameters
+    ----------
+    names : pandas.Series
+
+    Returns
+    -------
+    pandas.Series
+    """
     parents = names.str.lower().str.replace(
         r"_seed_\d.*|(?<=^fri_c)\d.*|(?<=^forex)_.*|(?<=^volcanoes)-.*|\.arff$", "", regex=True
     )

@@ -18,6 +18,17 @@ STUDY_EDGES: Edges = {"classes": [2.5], "features": [21], "instances": [843], "b
 
 
 def factors_of(dataset: Dataset) -> dict[str, float]:
+    """Measure the four factors.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        For classification.
+
+    Returns
+    -------
+    dict
+    """
     sizes = dataset.y.value_counts().to_numpy()
     rows, columns = dataset.X.shape
     return {
@@ -29,11 +40,38 @@ def factors_of(dataset: Dataset) -> dict[str, float]:
 
 
 def factor_code(values: Mapping[Any, Any], edges: Edges) -> str:
+    """Give each factor the digit of its bin.
+
+    Parameters
+    ----------
+    values : mapping
+    edges : dict
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> factor_code({"classes": 3, "features": 13, "instances": 178, "balance": 0.99}, STUDY_EDGES)
+    '1001'
+    """
     return "".join(str(np.searchsorted(cuts, values[factor], side="right")) for factor, cuts in edges.items())
 
 
 def find_edges(candidates: pd.DataFrame, factors: Sequence[str], bins: int) -> Edges:
-    """Classes split into binary and multiclass, the others by k-means on the logarithm."""
+    """Split classes into binary and multiclass, and the other factors by k-means on the logarithm.
+
+    Parameters
+    ----------
+    candidates : pandas.DataFrame
+    factors : sequence of str
+    bins : int
+
+    Returns
+    -------
+    dict
+    """
     return {
         factor: [2.5] if factor == "classes" else _k_means_edges(candidates[factor].to_numpy(float), bins)
         for factor in FACTORS

@@ -7,13 +7,23 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from fsbench.datasets.openml.downloads import replacing
 from fsbench.datasets.openml.factors import Edges
-from fsbench.datasets.openml.store import replacing
 from fsbench.errors import InputError
 
 
 class Member(BaseModel):
-    """Its factors are the catalogue's until it has been downloaded, and its own from then on."""
+    """A dataset of a sample.
+
+    Attributes
+    ----------
+    id, name, version
+        As on OpenML.
+    code : str
+        The bins of its factors.
+    classes, features, instances, balance
+        The catalogue's until it has been downloaded, and its own from then on.
+    """
 
     id: int
     name: str
@@ -26,6 +36,26 @@ class Member(BaseModel):
 
 
 class Manifest(BaseModel):
+    """What was drawn, how, and from what.
+
+    Attributes
+    ----------
+    seed, design, catalogue
+        The seed, the options, and where the catalogue came from.
+    checked : bool
+        Whether any member was downloaded.
+    eligible, families : int
+    edges : dict
+        Of each factor's bins.
+    candidates : dict
+        The eligible datasets of each code.
+    datasets : list of Member
+    passed_over : dict
+        Why each drawn id that is no member was replaced.
+    population : dict
+        The factors of all eligible datasets.
+    """
+
     seed: int
     design: dict[str, Any]
     catalogue: str
@@ -40,6 +70,7 @@ class Manifest(BaseModel):
 
     @classmethod
     def read(cls, file: Path) -> "Manifest":
+        """Read one from a YAML file."""
         try:
             return cls.model_validate(yaml.safe_load(file.read_bytes()))
         except (OSError, yaml.YAMLError, ValidationError):
@@ -48,11 +79,13 @@ class Manifest(BaseModel):
             ) from None
 
     def write(self, file: Path) -> None:
+        """Write it to a YAML file."""
         text = yaml.safe_dump(self.model_dump(), sort_keys=False, default_flow_style=None, width=160)
         with replacing(file, "dataset.manifest") as draft:
             draft.write_text(text, encoding="utf-8")
 
     def summary(self) -> list[str]:
+        """Say what the sample covers, and what it does not."""
         codes = [
             "".join(map(str, code))
             for code in product(*(range(len(cuts) + 1) for cuts in self.edges.values()))

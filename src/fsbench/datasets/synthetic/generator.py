@@ -8,9 +8,12 @@ import pandas as pd
 from pydantic import Field
 
 from fsbench.datasets.checks import checked
+from fsbench.datasets.cleaning.cleaner import column_errors
+from fsbench.datasets.cleaning.parsers import Notation
+from fsbench.datasets.cleaning.target import read_target
 from fsbench.datasets.dataset import Dataset
-from fsbench.datasets.options import NUMBER, Count, validated
-from fsbench.datasets.seeding import stream
+from fsbench.datasets.noise import random_stream
+from fsbench.datasets.options import NUMBER, Count, TaskOption, validated
 from fsbench.datasets.synthetic.padding import add_columns, check_size
 from fsbench.errors import InputError
 
@@ -19,10 +22,30 @@ Draw = tuple[np.ndarray, np.ndarray]
 Source = Callable[..., Dataset]
 
 
-def generator(*, rows: int, redundant: int, irrelevant: int) -> Callable[[Callable[..., Draw]], Source]:
-    """Make a source of ``draw(rng, rows) -> (relevant columns, labels)``, with these default counts.
+def generator(
+    *, rows: int, redundant: int, irrelevant: int, task: TaskOption = "auto"
+) -> Callable[[Callable[..., Draw]], Source]:
+    """Make a data source of ``draw(rng, rows) -> (relevant columns, target)``.
 
-    The source takes ``rows``, ``redundant``, ``irrelevant``, ``seed`` and any further option of ``draw``.
+    Parameters
+    ----------
+    rows, redundant, irrelevant : int
+        The default counts.
+    task : {"auto", "classification", "regression"}
+
+    Returns
+    -------
+    decorator
+        The source takes ``rows``, ``redundant``, ``irrelevant``, ``seed`` and any further option of ``draw``.
+
+    Examples
+    --------
+    >>> @generator(rows=50, redundant=1, irrelevant=7)
+    ... def product(rng, rows):
+    ...     F = rng.normal(size=(rows, 2))
+    ...     return F, F[:, 0] * F[:, 1]
+    >>> product().X.shape, product().task
+    ((50, 10), 'regression')
     """
 
     def decorate(draw: Callable[..., Draw]) -> Source:
@@ -37,13 +60,17 @@ def generator(*, rows: int, redundant: int, irrelevant: int) -> Callable[[Callab
             **options: Any,
         ) -> Dataset:
             check_size(rows, 10 + redundant + irrelevant)
-            features, labels = validated(draw)(stream(name, seed), rows, **options)
+            features, labels = validated(draw)(random_stream(name, seed), rows, **options)
             X = pd.DataFrame(features, dtype=float).rename(columns=lambda position: f"F{position + 1}")
             y = pd.Series(labels, name="Target")
             if y.nunique() < 2:
                 raise InputError(f"{name} drew a single class in {rows} rows. Raise dataset.rows.")
+            with column_errors(y.name):
+                y, decided = read_target(y.astype(int) if y.dtype == bool else y, Notation(), task)
+            if len(y) < rows:
+                raise InputError(f"{name} must return a value of the target for each of the {rows:,} rows.")
             settings = {**options, "rows": rows, "relevant": X.shape[1]}
-            core = Dataset(name, X, y.astype(int) if y.dtype == bool else y, settings=settings)
+            core = Dataset(name, X, y, settings=settings, task=decided)
             return add_columns(checked(core), redundant, irrelevant, seed)
 
         for attribute in ("__module__", "__name__", "__qualname__", "__doc__"):

@@ -7,8 +7,8 @@ import pandas as pd
 
 from fsbench.datasets.checks import MAX_CELLS
 from fsbench.datasets.dataset import IRRELEVANT, Dataset
+from fsbench.datasets.noise import random_stream
 from fsbench.datasets.options import Count, validated
-from fsbench.datasets.seeding import stream
 from fsbench.errors import InputError
 
 
@@ -18,17 +18,31 @@ def add_columns(dataset: Dataset, redundant: Count = 0, irrelevant: Count = 0, s
 
     Without a ground truth, each of the dataset's own columns counts as one relevant feature.
 
+    Parameters
+    ----------
+    dataset : Dataset
+        A sparse one becomes dense.
+    redundant : int
+        Linear copies of relevant columns.
+    irrelevant : int
+        Columns of noise.
+    seed : int
+
+    Returns
+    -------
+    Dataset
+
     Examples
     --------
     >>> from fsbench.datasets import wine
     >>> add_columns(wine(), redundant=5, irrelevant=20).X.shape
     (178, 38)
     """
-    X = dataset.X
-    rows, own = X.shape
+    rows, own = dataset.X.shape
     check_size(rows, own + redundant + irrelevant)
+    X = pd.DataFrame(dataset.X.toarray(), columns=dataset.feature_names) if dataset.is_sparse else dataset.X
     truth = np.arange(own) if dataset.truth is None else dataset.truth
-    copy_rng, noise_rng = stream(f"{dataset.name} columns", seed).spawn(2)
+    copy_rng, noise_rng = random_stream(f"{dataset.name} columns", seed).spawn(2)
     binary = all(_is_binary(column) for _, column in X.items())
 
     sources = copy_rng.choice(np.flatnonzero(truth != IRRELEVANT), redundant)
@@ -51,13 +65,27 @@ def add_columns(dataset: Dataset, redundant: Count = 0, irrelevant: Count = 0, s
 
 
 def shuffle_columns(dataset: Dataset, seed: int) -> Dataset:
-    """Ties go to the first column, so relevant columns at the front would flatter every selector."""
-    order = stream(f"{dataset.name} order", seed).permutation(dataset.X.shape[1])
-    truth = None if dataset.truth is None else dataset.truth[order]
-    return replace(dataset, X=dataset.X.iloc[:, order], truth=truth)
+    """Shuffle the columns. Ties go to the first, so relevant ones at the front would flatter every selector.
+
+    Parameters
+    ----------
+    dataset : Dataset
+    seed : int
+
+    Returns
+    -------
+    Dataset
+    """
+    return dataset.take_columns(random_stream(f"{dataset.name} order", seed).permutation(dataset.X.shape[1]))
 
 
 def check_size(rows: int, columns: int) -> None:
+    """Refuse to generate a table that is too large.
+
+    Parameters
+    ----------
+    rows, columns : int
+    """
     if rows * columns > MAX_CELLS:
         raise InputError(
             f"{rows:,} rows of {columns:,} columns are past the limit of {MAX_CELLS:,} generated cells. "

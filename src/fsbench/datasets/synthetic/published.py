@@ -31,7 +31,18 @@ GENERATOR_OF_FILE = {
 
 @validated
 def load_synthselect(path: Location, seed: Count = 0) -> list[Dataset | Unavailable]:
-    """Read the published files in a folder, or one file whose columns are named their way."""
+    """Read the published files in a folder, or one file whose columns are named their way.
+
+    Parameters
+    ----------
+    path : path
+    seed : int
+        Shuffles the columns.
+
+    Returns
+    -------
+    list of Dataset or Unavailable
+    """
     if path.is_file():
         return [_read(path, seed)]
     files = {name: path / f"{stem}.csv" for stem, name in GENERATOR_OF_FILE.items()}
@@ -43,7 +54,7 @@ def load_synthselect(path: Location, seed: Count = 0) -> list[Dataset | Unavaila
     return load_each(files, lambda file: _read(file, seed))
 
 
-def source_of(column: str) -> str | None:
+def _source_of(column: str) -> str | None:
     """The relevant column that a column is or copies, going by its name. None if it is irrelevant."""
     source = column.split("_red")[0]
     return None if source.endswith("_Irr") else source
@@ -53,7 +64,7 @@ def _read(file: Path, seed: int) -> Dataset:
     table = read_table(file, Reading(header=True, delimiter=","))
     name = GENERATOR_OF_FILE.get(file.stem, file.stem)
     dataset = build_dataset(name, table, Roles("-1", numbers=table.columns[:-1].tolist()))
-    sources = [source_of(column) for column in dataset.X]
+    sources = [_source_of(column) for column in dataset.X]
     relevant = sorted(set(filter(None, sources)))
     if not 0 < len(relevant) < len(sources):
         raise InputError(

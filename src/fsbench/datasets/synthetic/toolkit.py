@@ -20,35 +20,80 @@ EYE_RADIUS = 1 / 6
 
 @generator(rows=200, redundant=20, irrelevant=100)
 def straight_line(rng: Generator, rows: int) -> Draw:
-    """F2 > F1."""
+    """F2 > F1.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     F = rng.normal([1, 2], [5, 3], (rows, 2))
     return F, F[:, 1] > F[:, 0]
 
 
 @generator(rows=200, redundant=5, irrelevant=50)
 def trigonometric(rng: Generator, rows: int) -> Draw:
-    """F2 > 5 sin F1."""
+    """F2 > 5 sin F1.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     F = rng.normal([2, -2], [2, 1], (rows, 2))
     return F, F[:, 1] > 5 * np.sin(F[:, 0])
 
 
 @generator(rows=400, redundant=20, irrelevant=100)
 def hypersphere(rng: Generator, rows: int) -> Draw:
-    """F1² + F2² + F3² < 30²."""
+    """F1² + F2² + F3² < 30².
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     F = _cloud(rng, rows)
     return F, (F**2).sum(axis=1) < 30**2
 
 
 @generator(rows=400, redundant=20, irrelevant=100)
 def cone(rng: Generator, rows: int) -> Draw:
-    """F1² + F2² < F3²."""
+    """F1² + F2² < F3².
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     F = _cloud(rng, rows)
     return F, F[:, 0] ** 2 + F[:, 1] ** 2 < F[:, 2] ** 2
 
 
 @generator(rows=200, redundant=30, irrelevant=120)
 def double_spiral(rng: Generator, rows: int) -> Draw:
-    """F1 = ±F3 cos 6F3 and F2 = ±F3 sin 6F3, the sign being the class."""
+    """F1 = ±F3 cos 6F3 and F2 = ±F3 sin 6F3, the sign being the class.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     height = rng.uniform(0, 2 * np.pi, rows)
     labels = rng.permutation(rows) % 2
     radius = np.where(labels == 0, height, -height)
@@ -57,19 +102,46 @@ def double_spiral(rng: Generator, rows: int) -> Draw:
 
 @generator(rows=500, redundant=20, irrelevant=100)
 def multicut_5(rng: Generator, rows: int) -> Draw:
-    """Five classes, each one or two bands of F1 − 2F2 + 5F3 − 4F4 + 8F5 − 7F6."""
+    """Five classes, each one or two bands of F1 − 2F2 + 5F3 − 4F4 + 8F5 − 7F6.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     return _multicut(rng, rows, FIVE_CLASS_BANDS, fifth_rate=7)
 
 
 @generator(rows=500, redundant=20, irrelevant=100)
 def multicut_10(rng: Generator, rows: int) -> Draw:
-    """Ten classes, each one or two bands of F1 − 2F2 + 5F3 − 4F4 + 8F5 − 7F6."""
+    """Ten classes, each one or two bands of F1 − 2F2 + 5F3 − 4F4 + 8F5 − 7F6.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     return _multicut(rng, rows, TEN_CLASS_BANDS, fifth_rate=10)
 
 
 @generator(rows=600, redundant=10, irrelevant=50)
 def yin_yang(rng: Generator, rows: int) -> Draw:
-    """The two colours of the symbol on the unit disc, with both eyes."""
+    """The two colours of the symbol on the unit disc, with both eyes.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     radius, angle = np.sqrt(rng.random(rows)), rng.uniform(0, 2 * np.pi, rows)
     x, y = radius * np.cos(angle), radius * np.sin(angle)
     from_eye = np.hypot(x, np.abs(y) - 0.5)
@@ -81,14 +153,32 @@ def yin_yang(rng: Generator, rows: int) -> Draw:
 def and_4d(
     rng: Generator, rows: int, relevant: Annotated[int, Field(ge=2, multiple_of=2), NUMBER] = 4
 ) -> Draw:
-    """F1·F2 or F3·F4, and so on for more pairs."""
+    """F1·F2 or F3·F4, and so on for more pairs.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, relevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     F = _bits(rng, rows, relevant)
     return F, (F[:, ::2] & F[:, 1::2]).any(axis=1)
 
 
 @generator(rows=100, redundant=10, irrelevant=100)
 def xor_5d(rng: Generator, rows: int, relevant: Positive = 5) -> Draw:
-    """The parity of the relevant bits."""
+    """The parity of the relevant bits.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant, relevant, seed : int
+
+    Returns
+    -------
+    Dataset
+    """
     F = _bits(rng, rows, relevant)
     return F, F.sum(axis=1) % 2
 
@@ -115,7 +205,18 @@ def synthetic_suite(
     irrelevant: Count | None = None,
     seed: Count = 0,
 ) -> list[Dataset]:
-    """All ten datasets. A count left at None is each generator's own."""
+    """Generate all ten datasets of the toolkit.
+
+    Parameters
+    ----------
+    rows, redundant, irrelevant : int, optional
+        By default each generator's own.
+    seed : int
+
+    Returns
+    -------
+    list of Dataset
+    """
     counts = {"rows": rows, "redundant": redundant, "irrelevant": irrelevant}
     given = {name: count for name, count in counts.items() if count is not None}
     return [generate(seed=seed, **given) for generate in GENERATORS]

@@ -1,5 +1,6 @@
 _target_: fsbench.selectors.CMIM
-n_bins: 10
-strategy: uniform
+robust: true
+n_bins: auto
+strategy: auto
 search:
-  n_bins: [5, 10]
+  n_bins: [6, 10]

@@ -1,45 +1,45 @@
 """The counting selectors, written straight from their definitions."""
 
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
-from math import ceil, log2, sqrt
+from math import log, log2, sqrt
 
 import numpy as np
+from scipy.stats import norm
 
 TIE = 1e-10
+MISSING = 10**6
 
 
 def bin_column(values, n_bins=10, strategy="uniform"):
-    values = np.asarray(values, dtype=float)
-    n_bins = max(min(len(values) // 3, n_bins), 2)
-    if set(values) <= set(range(10)):
-        return values.tolist()
-    if strategy == "uniform":
+    """A missing value gets the bin MISSING."""
+    given = np.asarray(values, dtype=float)
+    values, most = given[~np.isnan(given)], max(len(given) // 3, 2)
+    n_bins, bins = min(most, n_bins), np.full(len(given), MISSING)
+    if len(set(values)) <= min(10, most) if strategy == "normal" else set(values) <= set(range(10)):
+        bins[~np.isnan(given)] = np.unique(values, return_inverse=True)[1]
+    elif strategy == "uniform":
         inner_edges = np.linspace(values.min(), values.max(), n_bins + 1)[1:-1]
-        return [int((inner_edges <= value).sum()) for value in values]
-    mean_ranks = [((values < value).sum() + (values <= value).sum() + 1) / 2 for value in values]
-    return [ceil(rank * n_bins / len(values)) for rank in mean_ranks]
+        bins[~np.isnan(given)] = [(inner_edges <= value).sum() for value in values]
+    else:
+        mean_ranks = [((values < value).sum() + (values <= value).sum() + 1) / 2 for value in values]
+        cuts = np.arange(1, n_bins)
+        cuts = n_bins * norm.cdf(1.3 * norm.ppf(cuts / n_bins)) if strategy == "normal" else cuts
+        bins[~np.isnan(given)] = [(rank * n_bins / len(values) > cuts).sum() for rank in mean_ranks]
+    return bins.tolist()
 
 
-def entropy(*columns):
-    n = len(columns[0])
-    return -sum(count / n * log2(count / n) for count in Counter(zip(*columns, strict=True)).values())
-
-
-def information(a, b):
-    return entropy(a) + entropy(b) - entropy(a, b)
-
-
-def information_given(a, b, given):
-    return entropy(a, given) + entropy(b, given) - entropy(a, b, given) - entropy(given)
-
-
-def uncertainty(a, b):
-    return 2 * information(a, b) / (entropy(a) + entropy(b) or 1)
+def entropy(*columns, corrected=False):
+    n, cells = len(columns[0]), Counter(zip(*columns, strict=True)).values()
+    return -sum(count / n * log2(count / n) for count in cells) + corrected * (len(cells) - 1) / (
+        2 * n * log(2)
+    )
 
 
 def impurity(labels):
+    if isinstance(labels[0], float):
+        return np.var(labels)
     return 1 - sum((count / len(labels)) ** 2 for count in Counter(labels).values())
 
 
@@ -51,7 +51,9 @@ def gini_of_split(column, y, left_levels):
 
 def gini(column, y):
     levels = sorted(set(column))
-    return max((gini_of_split(column, y, set(levels[:cut])) for cut in range(1, len(levels))), default=0)
+    sides = [set(levels[:cut]) for cut in range(1, len(levels))]
+    sides += [left | {MISSING} for left in sides[:-1]]
+    return max((gini_of_split(column, y, left) for left in sides), default=0)
 
 
 def gini_of_any_grouping(column, y):
@@ -63,15 +65,28 @@ def gini_of_any_grouping(column, y):
 class Twin:
     """Each criterion scores column j against the columns chosen so far."""
 
-    def __init__(self, columns, y):
-        self.columns, self.y = columns, list(y)
+    def __init__(self, columns, y, corrected=False, numbers=None):
+        """In a regression, y holds the bins of the target's ``numbers``."""
+        self.columns, y = columns, list(y)
         self.varying = [j for j, column in enumerate(columns) if len(set(column)) > 1]
-        self.relevance = [information(column, self.y) for column in columns]
-        self.su = [uncertainty(column, self.y) for column in columns]
-        self.redundancy = cache(lambda j, s: information(columns[j], columns[s]))
-        self.given = cache(lambda j, s: information_given(columns[j], self.y, columns[s]))
-        self.pair_su = cache(lambda j, s: uncertainty(columns[j], columns[s]))
-        self.impurity_drop = cache(lambda j: gini(columns[j], self.y))
+        joint = partial(entropy, corrected=corrected)
+        self.H = H = cache(lambda *which: joint(*(y if j == "y" else columns[j] for j in which)))
+        self.redundancy = lambda j, s: H(j) + H(s) - H(j, s)
+        self.given = lambda j, s: H(j, s) + H(s, "y") - H(j, s, "y") - H(s)
+        self.together = lambda j, s: H(j, s) + H("y") - H(j, s, "y")
+        self.pair_su = lambda j, s: max(2 * self.redundancy(j, s) / (H(j) + H(s) or 1), 0)
+        self.relevance = [self.redundancy(j, "y") for j in range(len(columns))]
+        self.su = [2 * shared / (H(j) + H("y")) for j, shared in enumerate(self.relevance)]
+        self.impurity_drop = cache(lambda j: gini(columns[j], y if numbers is None else list(numbers)))
+
+    def GainRatio(self, j, chosen):
+        return self.relevance[j] / self.H(j) if self.H(j) else 0
+
+    def JMIM(self, j, chosen):
+        return min(self.together(j, s) for s in chosen) if chosen else self.relevance[j]
+
+    def DISR(self, j, chosen):
+        return sum(self.together(j, s) / self.H(j, s, "y") for s in chosen) if chosen else self.relevance[j]
 
     def MutualInfo(self, j, chosen):
         return self.relevance[j]
@@ -98,17 +113,18 @@ class Twin:
         pairs = sum(self.pair_su(a, b) for a, b in combinations(subset, 2))
         return sum(self.su[j] for j in subset) / sqrt(len(subset) + 2 * pairs)
 
-    def select(self, name, k):
-        chosen = []
-        for _ in range(min(k, len(self.varying))):
+    def select(self, name, k, keep=()):
+        chosen = list(keep)
+        while len(chosen) < min(k, len(self.varying)):
             scores = {j: getattr(self, name)(j, chosen) for j in self.varying if j not in chosen}
             highest = max(scores.values())
             chosen.append(min(j for j, score in scores.items() if score >= highest - TIE))
         return (chosen + [j for j in range(len(self.columns)) if j not in self.varying])[:k]
 
-    def best_first(self):
-        waiting = {(j,): self.merit([j]) for j in self.varying}
-        seen, leader, record, stale = set(waiting), (0,), -1, 0
+    def best_first(self, keep=()):
+        waiting = {tuple(sorted({*keep, j})) for j in self.varying if j not in keep}
+        waiting = {subset: self.merit(subset) for subset in waiting}
+        seen, leader, record, stale = set(waiting), keep or (0,), self.merit(keep) if keep else -9, 0
         while waiting and stale < 5:
             highest = max(waiting.values())
             subset = min(subset for subset, merit in waiting.items() if merit >= highest - TIE)

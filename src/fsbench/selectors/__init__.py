@@ -3,7 +3,7 @@
 from .baselines import Entropy, RandomSubset
 from .boruta import Boruta
 from .cfs import CFS
-from .criteria import CMIM, JMI, MRMR, MutualInfo, SymmetricalUncertainty
+from .criteria import CMIM, DISR, JMI, JMIM, MRMR, GainRatio, MutualInfo, SymmetricalUncertainty
 from .gini import Gini
 from .relief import MultiSURF, ReliefF
 from .rfs import RFS
@@ -14,7 +14,9 @@ from .wrappers import SBS, SFS, Genetic
 __all__ = [
     "CFS",
     "CMIM",
+    "DISR",
     "JMI",
+    "JMIM",
     "MRMR",
     "RFS",
     "SBS",
@@ -22,6 +24,7 @@ __all__ = [
     "SPEC",
     "Boruta",
     "Entropy",
+    "GainRatio",
     "Genetic",
     "Gini",
     "MultiSURF",

@@ -208,6 +208,35 @@ class Selector(SelectorMixin, BaseEstimator):
             return check_array(selected, accept_sparse="csr", dtype=None, ensure_all_finite=False)
         return selected.to_numpy()
 
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Say for each column where it was picked, or which pick it is most redundant with.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix, or a pandas, Polars or Arrow table
+            The rows on which to measure redundancy: usually those passed to `fit`.
+
+        Returns
+        -------
+        DataFrame
+            A row per column, the picks first. A pick has its ``rank`` and, from a greedy selector, the
+            ``criterion``'s value. A dropped column has ``redundant_with``, the pick that shares most
+            information with it, and that ``redundancy`` as symmetrical uncertainty, from 0 to 1.
+        """
+        from .redundancy import most_redundant  # which builds on this module
+
+        dropped = np.flatnonzero(~self.get_support())
+        table = read_table(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        names = pd.Series(getattr(self, "feature_names_in_", range(self.n_features_in_)), dtype=object)
+        partners, shares = (each[dropped] for each in most_redundant(table, self.order_))
+        picks = {
+            "rank": pd.array(range(1, len(self.order_) + 1), "Int64"),
+            "criterion": getattr(self, "criterion_", np.nan),
+        }
+        others = {"redundant_with": names.reindex(partners).to_numpy(), "redundancy": shares}
+        return pd.concat([pd.DataFrame(picks, names[self.order_]), pd.DataFrame(others, names[dropped])])
+
     def set_params(self, **params: Any) -> Self:
         """Set parameters, ``keep`` and ``task`` among them whether or not the constructor takes these.
 
@@ -282,7 +311,7 @@ class Greedy(Selector):
         """
 
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
-        picks = chain(self._picks(table), np.flatnonzero(~table.varying).tolist())
+        picks = chain(self._picks(table), np.argsort(~table.varying, kind="stable").tolist())
         values = dict.fromkeys(table.keep.tolist(), np.nan)
         for size in sizes:
             while len(values) < size:

@@ -1,106 +1,156 @@
 """Columns as small whole numbers, laid out for counting."""
 
-import numpy as np
-from scipy.stats import rankdata
+from typing import Any, NamedTuple
 
-from ._kernels.native import kernel, map_blocks, require_memory, threads_for
-from ._kernels.tally import LANES
+import numpy as np
+from scipy.sparse import issparse
+from scipy.special import ndtr, ndtri
+
+from ._kernels import bins
+from ._kernels.bins import FEW_LEVELS, SPARE_EDGES
+from ._kernels.native import map_blocks, threads_for
 from ._kernels.tiles import empty_tiles
+from ._kernels.vectors import LANES
 from .table import Table
 
-TOP_CODE = 9  # a column of whole numbers from 0 to this is taken as already binned
+TAIL_STRETCH = 1.3  # moves the cuts of "normal" bins outwards from the quantiles, in normal scores
+SAMPLE_ROWS = 1024  # place those cuts to within about 0.015 of the rows, at a fraction of the cost of all
 BATCH_CELLS = 2**18  # NumPy gets X in batches this large, so that its temporaries stay small
-BLOCK_ROWS = 256  # a block of a tile that stays in the fastest cache
 
 
-def bin_count(n_rows: int, n_bins: int) -> int:
-    """Return ``n_bins``, or fewer if the average bin would hold under three rows."""
-    return max(min(n_rows // 3, n_bins), 2)
+class Entries(NamedTuple):
+    """The codes of a sparse table, by column.
+
+    Attributes
+    ----------
+    starts : ndarray of shape (n_columns + 1,)
+        Column j has the entries from ``starts[j]`` to ``starts[j + 1]``.
+    rows, codes : ndarray
+        The row and the code of each entry.
+    usual : ndarray of shape (n_columns,)
+        The code of the column's other rows, which none of its entries has.
+    """
+
+    starts: np.ndarray
+    rows: np.ndarray
+    codes: np.ndarray
+    usual: np.ndarray
 
 
-def bin_columns(table: Table, n_bins: int, strategy: str, n_jobs: int | None) -> np.ndarray:
-    """Return the bin of every value, as tiles."""
+def bin_columns(table: Table, n_bins: int, strategy: str, n_jobs: int | None) -> np.ndarray | Entries:
+    """Find the bin of every value. Categories keep their levels, and missing values get a last bin.
+
+    Parameters
+    ----------
+    table : Table
+        With NaN for missing values.
+    n_bins : int
+        Lowered if the average bin would hold under three rows.
+    strategy : {"uniform", "quantile", "normal"}
+    n_jobs : int or None
+
+    Returns
+    -------
+    ndarray or Entries
+        Tiles for a dense table, and entries for a sparse one. The codes are the same.
+    """
+    most = max(table.X.shape[0] // 3, 2)
+    n_bins = min(n_bins, most)
+    if strategy == "uniform":
+        # With ten bins or more, codes get one each anyway.
+        kept = table.categorical | _holds_codes(table) if n_bins < FEW_LEVELS else table.categorical
+        return _bin_by_width(table, n_bins, kept, n_jobs)
+    cuts, rows = np.arange(1.0, n_bins), np.arange(table.X.shape[0])
+    if strategy == "quantile":
+        few = FEW_LEVELS * _holds_codes(table)
+        return _bin_by_rank(table, rows, (np.zeros(len(few)), cuts, few), np.int64, n_jobs)
+    # Measuring from the end nearest to 0 spends the short keys' six digits on what varies.
+    origins = np.clip(0, table.low, table.high).astype(float)
+    rule = (
+        origins,
+        n_bins * ndtr(TAIL_STRETCH * ndtri(cuts / n_bins)),
+        np.full(len(origins), min(FEW_LEVELS, most)),
+    )
+    return _bin_by_rank(table, _sample(len(rows), max(SAMPLE_ROWS, 100 * n_bins)), rule, np.int32, n_jobs)
+
+
+def _sample(n_rows: int, size: int) -> np.ndarray:
+    """Return one row from each of ``size`` equal stretches, at places that follow no short period."""
+    if n_rows <= size:
+        return np.arange(n_rows)
+    bounds = np.arange(size + 1) * n_rows // size
+    return bounds[:-1] + (np.arange(size) ** 2 * np.sqrt(2) % 1 * np.diff(bounds)).astype(np.intp)
+
+
+def _bin_by_width(table: Table, n_bins: int, kept: np.ndarray, n_jobs: int | None) -> np.ndarray | Entries:
     X = table.X
-    n_bins = bin_count(len(X), n_bins)
-    kept = table.categorical
-    if strategy == "quantile" or n_bins <= TOP_CODE:  # otherwise codes get a bin each anyway
-        kept = kept | _holds_codes(table)
-
     # Halving is exact, and keeps the widest range finite.
     low, high = table.low.astype(float) / 2, table.high.astype(float) / 2
-    width = np.where(kept, 0.5, (high - low) / n_bins)
-    top = 2 * np.where(kept, high - low, table.varying * (n_bins - 1) / 2)
-    dtype = np.min_scalar_type(int(top.max()))
-    require_memory(X.size * dtype.itemsize, "Binning the table")
-    tiles = empty_tiles(len(X), X.shape[1], dtype)
+    top = 2 * np.where(kept, high - low, (table.high > table.low) * (n_bins - 1) / 2)
+    rule = low, np.where(kept, 0.5, (high - low) / n_bins), top
+    dtype = np.min_scalar_type(int(top.max()) + bool(len(table.incomplete)))
+    if issparse(X):
+        X, codes = X.tocsc(), (np.empty(X.nnz, dtype), np.empty(len(low), dtype))
+        bins.bin_entries_by_width(X.data, X.indptr, rule, codes)
+        return _unusual_entries(X.indptr, X.indices, *codes)
+    tiles = empty_tiles(*X.shape, dtype)
     map_blocks(
-        lambda start, stop: _bin_rows(X, low, width, top, start, stop, tiles),
-        len(X),
-        threads_for(X.size, n_jobs),
+        lambda *rows: bins.bin_rows_by_width(X, rule, *rows, tiles), len(X), threads_for(X.size, n_jobs)
     )
-    if strategy == "quantile":
-        for columns in _batches(table.varying & ~kept, len(X)):
-            # Equal values share their mean rank, so even a column that is nearly all zeros gets two bins.
-            ranks = rankdata(X[:, columns], axis=0)
-            tiles[columns // LANES, :, columns % LANES] = np.ceil(ranks * n_bins / len(X)).T - 1
     return tiles
 
 
+def _bin_by_rank(
+    table: Table, rows: np.ndarray, rule: tuple, key_type: Any, n_jobs: int | None
+) -> np.ndarray | Entries:
+    """Find edges on some rows, and bin all by them. ``rule`` has the origins, cuts and few levels."""
+    X, (n_rows, n_columns), categories = table.X, table.X.shape, np.flatnonzero(table.categorical)
+    origins, cuts, few = rule
+    dtype = np.min_scalar_type(int(table.high[categories].max(initial=len(cuts) + SPARE_EDGES)))
+    if issparse(X):
+        X, codes = X.tocsc(), (np.empty(X.nnz, dtype), np.empty(n_columns, dtype))
+        sampled, keys = np.isin(np.arange(n_rows), rows), np.empty(len(rows), key_type)
+        bins.bin_entries_by_rank((X.data, X.indices, X.indptr), sampled, rule, keys, codes)
+        return _unusual_entries(X.indptr, X.indices, *codes)
+
+    tiles = empty_tiles(n_rows, n_columns, dtype)
+    edges = np.full((len(tiles), len(cuts) + SPARE_EDGES, LANES), np.iinfo(key_type).max, key_type)
+    n_edges = np.full(len(tiles), int(len(table.incomplete) > 0))  # only a missing value reaches a spare edge
+
+    def find_edges(start: int, stop: int) -> None:
+        space = np.empty((tiles.shape[2], len(rows)), key_type)
+        for t in range(start, stop):
+            keys = space[: n_columns - t * LANES]
+            bins.write_keys(X, origins, t, rows, keys)
+            keys.sort()
+            n_edges[t] += bins.find_edges(keys, cuts, few[t * LANES :], edges[t])
+
+    map_blocks(find_edges, len(tiles), threads_for(len(rows) * n_columns, n_jobs))
+    by_edges = origins, edges, n_edges
+    map_blocks(
+        lambda *block: bins.bin_rows_by_edges(X, by_edges, *block, tiles), n_rows, threads_for(X.size, n_jobs)
+    )
+    for columns in _batches(categories, n_rows):
+        tiles[columns // LANES, :, columns % LANES] = X[:, columns].T
+    return tiles
+
+
+def _unusual_entries(starts: np.ndarray, rows: np.ndarray, codes: np.ndarray, usual: np.ndarray) -> Entries:
+    unusual = np.flatnonzero(codes != np.repeat(usual, np.diff(starts)))
+    return Entries(np.searchsorted(unusual, starts), rows[unusual].astype(np.uint32), codes[unusual], usual)
+
+
 def _holds_codes(table: Table) -> np.ndarray:
-    holds = (table.low >= 0) & (table.high <= TOP_CODE) & (table.high == np.floor(table.high))
-    for columns in _batches(holds, len(table.X)):
-        values = table.X[:, columns]
-        holds[columns] = (values == np.floor(values)).all(axis=0)
+    X, holds = table.X, (table.low >= 0) & (table.high < FEW_LEVELS) & (table.high == np.floor(table.high))
+    if issparse(X):
+        holds[X.indices[X.data > np.floor(X.data)]] = False
+        return holds
+    for columns in _batches(np.flatnonzero(holds), len(X)):
+        values = X[:, columns]
+        holds[columns] = ~(values > np.floor(values)).any(axis=0)
     return holds
 
 
-def _batches(wanted: np.ndarray, n_rows: int) -> list[np.ndarray]:
-    columns = np.flatnonzero(wanted)
+def _batches(columns: np.ndarray, n_rows: int) -> list[np.ndarray]:
     size = BATCH_CELLS // n_rows + 1
     return [columns[start : start + size] for start in range(0, len(columns), size)]
-
-
-@kernel(inline="always")
-def _code(value: float, low: float, width: float, per_unit: float, top: float) -> np.int32:
-    """Compare with the nearest edge, so that a value on it goes where KBinsDiscretizer puts it."""
-    half = value * 0.5
-    edge = np.rint((half - low) * per_unit)
-    code = edge - 1.0 if half < edge * width + low else edge
-    code = code if code > 0.0 else 0.0  # also catches the NaN of a constant column
-    return np.int32(code if code < top else top)
-
-
-@kernel
-def _bin_rows(
-    X: np.ndarray,
-    low: np.ndarray,
-    width: np.ndarray,
-    top: np.ndarray,
-    start: int,
-    stop: int,
-    tiles: np.ndarray,
-) -> None:
-    per_unit = 1 / width
-    block = np.empty((LANES, BLOCK_ROWS), tiles.dtype)
-    for first in range(start, stop, BLOCK_ROWS):
-        n_rows = min(BLOCK_ROWS, stop - first)
-        for t in range(len(tiles)):
-            n_lanes = min(LANES, X.shape[1] - t * LANES)
-            # Unsigned indices need no check for wrapping around, which lets the loops use vectors.
-            if X.strides[1] <= X.strides[0]:
-                for row in range(n_rows):
-                    i = np.uintp(first + row)
-                    for lane in range(n_lanes):
-                        j = np.uintp(t * LANES + lane)
-                        tiles[t, i, lane] = _code(X[i, j], low[j], width[j], per_unit[j], top[j])
-            else:
-                for lane in range(n_lanes):
-                    j = np.uintp(t * LANES + lane)
-                    rule = low[j], width[j], per_unit[j], top[j]
-                    for row in range(n_rows):
-                        block[lane, row] = _code(
-                            X[np.uintp(first + row), j], rule[0], rule[1], rule[2], rule[3]
-                        )
-                for row in range(n_rows):
-                    for lane in range(n_lanes):
-                        tiles[t, np.uintp(first + row), lane] = block[lane, row]

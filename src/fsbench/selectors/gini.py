@@ -2,10 +2,14 @@
 
 import numpy as np
 
-from ._kernels.native import kernel, map_blocks, require_memory
-from ._kernels.tally import tabulate
+from ._kernels.cuts import best_cuts
+from ._kernels.moments import standardise
+from ._kernels.native import map_blocks, require_memory
+from ._kernels.vectors import LANES
 from .base import Ranker
-from .information import Counting
+from .counting import Counting
+from .information import Counts
+from .robust import tame_values
 from .table import Table
 
 
@@ -13,68 +17,76 @@ class Gini(Counting, Ranker):
     """Rank columns by the decrease in Gini impurity at their best threshold between bins.
 
     A category column has no order of its own: its levels are ordered by their share of each class in turn.
-    It takes the parameters of `Counting`.
+    Missing values go to the better side. On a numeric target, variance takes the place of impurity.
+
+    Parameters
+    ----------
+    {size}
+    {parameters}
+
+    Attributes
+    ----------
+    {order}
+    scores_ : ndarray of shape (n_features_in_,)
+        The decrease in impurity, or the share of a numeric target's variance that the threshold explains.
+
+    References
+    ----------
+    Breiman, Friedman, Olshen and Stone (1984), Classification and regression trees.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> Gini(3).fit(*load_wine(return_X_y=True)).order_.tolist()
+    [12, 9, 6]
     """
 
     def _score(self, table: Table) -> np.ndarray:
-        counts = self._count(table)
-        used, by_class = counts.used, (counts.rows_by_class, counts.class_edges)
+        counts, target = self._count(table), None
+        if table.regression:
+            target = (
+                tame_values(table.y[:, None]) if self.robust else standardise(table.y[:, None])[0]
+            ).ravel()
 
-        def score_tiles(start: int, stop: int) -> np.ndarray:
-            tables = (tabulate(counts.tiles[t], used[t], *by_class) for t in range(start, stop))
-            return np.concatenate([_best_cuts(cells) for cells in tables])
+        def score_blocks(start: int, stop: int) -> np.ndarray:
+            return np.concatenate([_score_block(counts, block, target) for block in range(start, stop)])
 
-        decrease = np.concatenate(map_blocks(score_tiles, len(used), counts.n_threads))[: counts.n_columns]
-        has_many_levels = used.ravel()[: counts.n_columns] < 0
-        for column in np.flatnonzero(table.categorical | has_many_levels).tolist():
-            cells = _cross_table(table.classes, counts.codes(column))
-            arrangements = (_by_share(cells, row) for row in cells) if table.categorical[column] else [cells]
-            decrease[column] = max(
-                _best_cuts(levels.astype(np.uint32, "C")[..., None])[0] for levels in arrangements
-            )
+        blocks = map_blocks(score_blocks, -(-counts.n_columns // LANES), counts.n_threads)
+        decrease = np.concatenate(blocks)[: counts.n_columns]
+        irregular = np.flatnonzero(counts.table.categorical | counts.has_many_levels)
+        for column in np.union1d(irregular, table.incomplete).tolist():
+            decrease[column] = _score_column(counts, column, target)
         return decrease
 
 
-def _cross_table(y: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    n_classes, n_levels = int(y.max()) + 1, int(codes.max()) + 1
-    require_memory(
-        32 * n_classes * n_levels, f"Gini on a column of {n_levels:,} levels and {n_classes:,} classes"
-    )
-    return np.bincount(y * n_levels + codes, minlength=n_classes * n_levels).reshape(n_classes, n_levels)
+def _score_block(counts: Counts, block: int, target: np.ndarray | None) -> np.ndarray:
+    if target is None:
+        cells = counts.add_up(block, None)
+        return best_cuts(cells, cells.sum(axis=0, dtype=cells.dtype), counts.n_rows)
+    sums, sizes = (counts.add_up(block, weights).sum(axis=0) for weights in (target, np.ones(len(target))))
+    return best_cuts(sums[None], sizes, counts.n_rows)
 
 
-def _by_share(cells: np.ndarray, of_class: np.ndarray) -> np.ndarray:
-    """Sort levels by their share of a class, merging equals. With two classes this holds the best split."""
-    shares = of_class / cells.sum(axis=0)
-    order = np.argsort(shares)
-    return np.add.reduceat(cells[:, order], np.unique(shares[order], return_index=True)[1], axis=1)
+def _score_column(counts: Counts, column: int, target: np.ndarray | None) -> float:
+    """Try each order of the levels that the kind of column allows."""
+    codes, y = counts.codes(column), counts.y
+    sizes = np.bincount(codes).astype(float)
+    if target is None:
+        n_cells = (int(y.max()) + 1) * len(sizes)
+        require_memory(32 * n_cells, f"Gini on a column of {len(sizes):,} levels and {y.max() + 1:,} classes")
+        sums = np.bincount(y * len(sizes) + codes, minlength=n_cells).reshape(-1, len(sizes))
+    else:
+        sums = np.bincount(codes, target)[None]
+    cells = np.vstack([sums, sizes])
+    if counts.table.categorical[column]:
+        orders = (_by_mean(cells, row / sizes) for row in sums)
+    else:  # the last bin of an incomplete column holds its missing values
+        orders = (np.roll(cells, shift, axis=1) for shift in range(1 + (column in counts.table.incomplete)))
+    lanes = (np.ascontiguousarray(order[..., None]) for order in orders)
+    return max(best_cuts(lane[:-1], lane[-1], counts.n_rows)[0] for lane in lanes)
 
 
-@kernel
-def _best_cuts(cells: np.ndarray) -> np.ndarray:
-    """Return each lane's largest decrease, given counts by class, level and lane."""
-    n_classes, n_levels, n_lanes = cells.shape
-    left, total = np.zeros((n_classes, n_lanes)), np.zeros((n_classes, n_lanes))
-    n, squares = np.zeros(n_lanes), np.zeros(n_lanes)
-    for c in range(n_classes):
-        for level in range(n_levels):
-            for lane in range(n_lanes):
-                total[c, lane] += cells[c, level, lane]
-        for lane in range(n_lanes):
-            n[lane] += total[c, lane]
-            squares[lane] += total[c, lane] ** 2
-
-    best, size = np.zeros(n_lanes), np.zeros(n_lanes)
-    for level in range(n_levels - 1):
-        left_squares, right_squares = np.zeros(n_lanes), np.zeros(n_lanes)
-        for c in range(n_classes):
-            for lane in range(n_lanes):
-                left[c, lane] += cells[c, level, lane]
-                size[lane] += cells[c, level, lane]
-                left_squares[lane] += left[c, lane] ** 2
-                right_squares[lane] += (total[c, lane] - left[c, lane]) ** 2
-        for lane in range(n_lanes):
-            if 0 < size[lane] < n[lane]:
-                purity = left_squares[lane] / size[lane] + right_squares[lane] / (n[lane] - size[lane])
-                best[lane] = max(best[lane], (purity - squares[lane] / n[lane]) / n[lane])
-    return best
+def _by_mean(cells: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Sort levels by a target's mean, merging equals. Up to two classes, this holds the best split."""
+    order = np.argsort(means)
+    return np.add.reduceat(cells[:, order], np.unique(means[order], return_index=True)[1], axis=1)

@@ -1,46 +1,117 @@
 """Entropies and mutual information of a table's binned columns, in bits."""
 
-from collections.abc import Callable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
 
-from ._kernels import tally
+from ._kernels import sparse_tally, tally
 from ._kernels.native import map_blocks, threads_for
-from ._kernels.tally import LANES
+from ._kernels.tally import NO_BOUND
 from ._kernels.tiles import find_levels, reorder_columns
-from .base import TIE, Selector, take_best
-from .binning import bin_columns
+from ._kernels.vectors import LANES
+from .base import TIE
+from .binning import Entries, bin_columns
+from .robust import tame_categories
 from .table import Table
 
 UNITS_PER_BIT = 2.0**56  # the core's whole numbers: fine enough to be exact, and 128 bits still fit
+PUBLISHED_BINS = 10, "uniform"
+ROBUST_BINS = 6, "normal"
+
+# Yields every column's merit, and is then sent the column that was picked.
+Merits = Generator[np.ndarray, int, None]
 
 
-class Counts:
-    """Each measure is an array with one value per column X. Y is the class, and S one given column."""
+def count(
+    table: Table,
+    *,
+    robust: bool,
+    n_bins: int | str = "auto",
+    strategy: str = "auto",
+    n_jobs: int | None = None,
+) -> "Counts":
+    """Bin a table's columns, and a numeric target like one of them, for counting.
 
-    def __init__(self, table: Table, tiles: np.ndarray, n_jobs: int | None) -> None:
-        self.tiles = tiles
+    Parameters
+    ----------
+    table : Table
+        Dense or sparse, with its missing values filled in or not.
+    robust, n_bins, strategy, n_jobs
+        As for `MutualInfo`.
+
+    Returns
+    -------
+    Counts
+    """
+    usual_bins, usual_strategy = ROBUST_BINS if robust else PUBLISHED_BINS
+    rule = usual_bins if n_bins == "auto" else int(n_bins), usual_strategy if strategy == "auto" else strategy
+    table = tame_categories(table.unfilled()) if robust else table.unfilled()
+    y = table.y
+    if table.regression:
+        target = Table(y[:, None].copy(), None, np.zeros(1, bool), y.min(keepdims=True), y.max(keepdims=True))
+        y = np.asarray(bin_columns(target, *rule, None)).ravel().astype(np.intp)
+    codes = bin_columns(table, *rule, n_jobs)
+    return (SparseCounts if isinstance(codes, Entries) else DenseCounts)(table, codes, y, robust, n_jobs)
+
+
+class Counts(ABC):
+    """Measures of information, each an array with one value per column X. Y is the class, and S a column.
+
+    Parameters
+    ----------
+    table : Table
+        The table as it was binned.
+    binned : ndarray or Entries
+        Its codes.
+    y : ndarray of int or None
+        Class codes. Without them, only the measures between columns can be had.
+    corrected : bool
+        Whether to correct every entropy for chance, by the rule of Miller and Madow. The information between
+        unrelated columns is then about 0 on average, and so can be negative.
+    n_jobs : int or None
+    """
+
+    def __init__(self, table: Table, binned: Any, y: Any, corrected: bool, n_jobs: int | None) -> None:
+        self.table, self.binned, self.corrected = table, binned, corrected
         self.n_rows, self.n_columns = table.X.shape
-        self.y = table.classes
-        self.n_threads = min(threads_for(table.X.size / 8 + 30 * self.n_columns, n_jobs), len(tiles))
+        self.y = np.zeros(self.n_rows, np.intp) if y is None else y
+        self.n_threads = threads_for(table.X.size / 8 + 30 * self.n_columns, n_jobs)
         self.rows = np.arange(self.n_rows, dtype=np.uint32)
         self.rows_by_class, self.class_edges = tally.group_rows(self.y, self.rows)
 
-    @cached_property
-    def c_log_c(self) -> np.ndarray:
-        """(c / n) log c for every count c."""
-        counts = np.arange(self.n_rows + 1)
-        return (counts * np.log2(np.maximum(counts, 1)) * (UNITS_PER_BIT / self.n_rows)).astype(np.int64)
+    @abstractmethod
+    def codes(self, column: int) -> np.ndarray:
+        """Return the bin of each row in a column."""
+
+    @abstractmethod
+    def add_up(self, block: int, weights: np.ndarray | None) -> np.ndarray:
+        """Return sums by class, level and column, for a block of LANES columns. None weighs each row as 1.
+
+        They mean nothing for the columns in `has_many_levels`.
+        """
+
+    @abstractmethod
+    def _entropy_given(self, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
+        """Return H(X | group), where group g is ``rows[edges[g]:edges[g + 1]]``."""
 
     @cached_property
-    def used(self) -> np.ndarray:
-        used = np.zeros(self.tiles.shape[::2], np.int64)
-        map_blocks(lambda *block: find_levels(self.tiles, used, *block), len(used), self.n_threads)
-        return used
+    def has_many_levels(self) -> np.ndarray:
+        """Which columns `add_up` leaves out."""
+        return np.zeros(self.n_columns, bool)
+
+    @cached_property
+    def c_log_c(self) -> np.ndarray:
+        """(c / n) log c for every count c. An entropy is its value at n, less its sum over the cells."""
+        counts = np.arange(self.n_rows + 1)
+        bits = counts * np.log2(np.maximum(counts, 1))
+        if self.corrected:
+            # Half a nat off for each occupied cell. Adding as much for each row cancels out of every entropy,
+            # and keeps a single row at 0, so that counting can skip it.
+            bits[1:] += (counts[1:] - 1) * (np.log2(np.e) / 2)
+        return (bits * (UNITS_PER_BIT / self.n_rows)).astype(np.int64)
 
     @cached_property
     def entropy(self) -> np.ndarray:
@@ -55,108 +126,150 @@ class Counts:
     @cached_property
     def relevance(self) -> np.ndarray:
         """I(X;Y)"""
-        given_class = self._entropy_given(self.rows_by_class, self.class_edges)
-        return np.clip(self.entropy - given_class, 0, np.minimum(self.entropy, self.class_entropy))
+        shared = self.entropy - self._entropy_given(self.rows_by_class, self.class_edges)
+        return np.clip(shared, None if self.corrected else 0, np.minimum(self.entropy, self.class_entropy))
 
     def redundancy(self, column: int) -> np.ndarray:
-        """I(X;S)"""
+        """Return I(X;S)."""
         return self.entropy - self._entropy_given(*tally.group_rows(self.codes(column), self.rows))
 
-    def relevance_given(self, column: int) -> np.ndarray:
-        """I(X;Y|S)"""
+    def entropies_given(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return H(X|S) and H(X|S,Y)."""
         rows, edges, finer = tally.group_rows_and_classes(self.codes(column), self.rows_by_class, self.y)
-        return self._entropy_given(rows, edges) - self._entropy_given(rows, finer)
+        return self._entropy_given(rows, edges), self._entropy_given(rows, finer)
+
+    def relevance_given(self, column: int) -> np.ndarray:
+        """Return I(X;Y|S)."""
+        return np.subtract(*self.entropies_given(column))
 
     def uncertainty(self, column: int | None = None) -> np.ndarray:
-        """SU(X,S), or SU(X,Y) without a column."""
+        """Return SU(X,S), which is never negative, or SU(X,Y) without a column."""
         if column is None:
-            shared, other = self.relevance, self.class_entropy
-        else:
-            shared, other = self.redundancy(column), self.entropy[column]
-        return 2 * shared / np.maximum(self.entropy + other, np.finfo(float).tiny)
+            return ratio(2 * self.relevance, self.entropy + self.class_entropy)
+        return ratio(2 * np.maximum(self.redundancy(column), 0), self.entropy + self.entropy[column])
 
-    def maximin_picks(self, free: np.ndarray) -> Iterator[int]:
-        """Yield the free columns, best first by the minimum of I(X;Y) and every I(X;Y|S) of those before.
+    def minima(self, joint: bool) -> Merits:
+        """Yield I(X;Y), and then the minimum over the picks S so far of a measure.
 
-        This reorders the tiles, so ask for no other measure afterwards.
+        It is I(X,S;Y) if ``joint``, and otherwise the lower of I(X;Y) and I(X;Y|S). Only the highest values
+        among the varying columns not yet picked need be exact: others may be upper bounds. Ask for no
+        other measure afterwards.
         """
-        # Sorting by relevance gathers the hopeless columns in tiles that are never counted again.
-        bounds = np.full(self.used.size, -1)
-        bounds[: self.n_columns] = np.where(free, self.relevance * UNITS_PER_BIT, -1)
-        order = np.argsort(-bounds)
-        places = np.argsort(order)[: self.n_columns]
-        map_blocks(lambda *block: reorder_columns(self.tiles, order, *block), self.n_rows, self.n_threads)
-        self.used.flat[:], bounds = self.used.take(order), bounds[order]
+        pick = yield self.relevance
+        lowest = np.inf if joint else self.relevance
+        while True:
+            pick = yield (
+                lowest := np.minimum(lowest, self.relevance_given(pick) + joint * self.relevance[pick])
+            )
 
-        picks, seen = np.empty(free.sum(), np.intp), np.zeros(len(self.tiles), np.intp)
+
+class DenseCounts(Counts):
+    """`Counts` on tiles of codes.
+
+    Parameters
+    ----------
+    table, binned, y, corrected, n_jobs
+        As for `Counts`.
+    """
+
+    @cached_property
+    def used(self) -> np.ndarray:
+        """A bit for each code that occurs, by tile and lane."""
+        used = np.zeros(self.binned.shape[::2], np.int64)
+        map_blocks(lambda *block: find_levels(self.binned, used, *block), len(used), self.n_threads)
+        return used
+
+    @cached_property
+    def has_many_levels(self) -> np.ndarray:
+        return self.used.ravel()[: self.n_columns] < 0
+
+    def codes(self, column: int) -> np.ndarray:
+        return self.binned[column // LANES, :, column % LANES].copy()
+
+    def add_up(self, block: int, weights: np.ndarray | None) -> np.ndarray:
+        if weights is None:
+            return tally.tabulate(self.binned[block], self.used[block], self.rows_by_class, self.class_edges)
+        return tally.add_up(self.binned[block], self.used[block], self.y, weights)
+
+    def minima(self, joint: bool) -> Merits:
+        pick = yield self.relevance
+        relevance = (self.relevance * UNITS_PER_BIT).astype(np.int64)
+        bounds = np.full(self.used.size, NO_BOUND)
+        bounds[: self.n_columns] = np.where(self.table.varying, relevance, NO_BOUND)
+        # Sorting by relevance gathers the hopeless columns in tiles that are never counted again.
+        order = np.argsort(-bounds)
+        places, bounds = np.argsort(order)[: self.n_columns], bounds[order]
+        map_blocks(lambda *block: reorder_columns(self.binned, order, *block), self.n_rows, self.n_threads)
+        self.used.flat[:] = self.used.take(order)
+        if joint:
+            bounds[bounds > NO_BOUND] = -NO_BOUND
+
+        picks, seen = np.empty((self.n_columns, 2), np.int64), np.zeros(len(self.binned), np.intp)
         classes, tie = (self.rows_by_class, self.y), int(TIE * UNITS_PER_BIT)
         # A lazy step counts only a few tiles, so it takes many rows to be worth waking a thread.
         parts, tiled = threads_for(32 * self.n_rows, self.n_threads), bounds.reshape(len(seen), -1)
-        for size in range(len(picks)):
-            self._run(parts, tally.tighten_bounds, classes, picks[:size], seen, tiled, tie)
-            yield (pick := take_best(bounds[places] / UNITS_PER_BIT, free))
-            picks[size], bounds[places[pick]] = places[pick], -1
-
-    def codes(self, column: int) -> np.ndarray:
-        return self.tiles[column // LANES, :, column % LANES].copy()
+        for size in range(self.n_columns):
+            picks[size], bounds[places[pick]] = (places[pick], joint * relevance[pick]), NO_BOUND
+            self._run(parts, tally.tighten_bounds, classes, picks[: size + 1], seen, tiled, tie)
+            pick = yield bounds[places] / UNITS_PER_BIT
 
     def _entropy_given(self, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
         out = np.empty(self.used.shape)
         self._run(self.n_threads, tally.conditional_entropies, rows, edges, out)
         return out.ravel()[: self.n_columns] / UNITS_PER_BIT
 
-    def _run(self, parts: int, count: Callable[..., None], *arguments: Any) -> None:
-        columns = self.tiles, self.used, self.c_log_c
-        map_blocks(lambda part, _: count(columns, *arguments, part, parts), parts, parts)
+    def _run(self, parts: int, work: Callable[..., None], *arguments: Any) -> None:
+        columns, parts = (self.binned, self.used, self.c_log_c), min(parts, len(self.binned))
+        map_blocks(lambda part, _: work(columns, *arguments, part, parts), parts, parts)
 
 
-class Counting(Selector):
-    """Base of the selectors that count binned values.
+class SparseCounts(Counts):
+    """`Counts` on the entries of a sparse table. Each measure takes time in proportion to their number.
 
     Parameters
     ----------
-    n_features_to_select : int, default=10
-    n_bins : int, default=10
-        Bins per column: at most a third of the rows, and at least two. Category columns, and columns of
-        whole numbers from 0 to 9, keep their levels.
-    strategy : {"uniform", "quantile"}, default="uniform"
-        Bins of equal width, or of equal size.
-    n_jobs : int, default=None
-        Threads, on tables large enough to gain from them. -1 means all cores.
+    table, binned, y, corrected, n_jobs
+        As for `Counts`.
     """
 
-    _parameter_constraints: dict = {
-        **Selector._parameter_constraints,
-        "n_bins": [Interval(Integral, 2, None, closed="left")],
-        "strategy": [StrOptions({"uniform", "quantile"})],
-        "n_jobs": [Integral, None],
-    }
+    @cached_property
+    def n_levels(self) -> int:
+        """One more than the highest code."""
+        return int(max(self.binned.codes.max(initial=0), self.binned.usual.max())) + 1
 
-    def __init__(
-        self,
-        n_features_to_select: int = 10,
-        *,
-        n_bins: int = 10,
-        strategy: str = "uniform",
-        n_jobs: int | None = None,
-        robust: bool = True,
-        keep: Any = None,
-        task: str = "auto",
-    ) -> None:
-        super().__init__(n_features_to_select, keep=keep, task=task)
-        self.robust = robust
-        self.n_bins = n_bins
-        self.strategy = strategy
-        self.n_jobs = n_jobs
+    def codes(self, column: int) -> np.ndarray:
+        starts, rows, codes, usual = self.binned
+        dense, own = np.full(self.n_rows, usual[column]), slice(starts[column], starts[column + 1])
+        dense[rows[own]] = codes[own]
+        return dense
 
-    def _count(self, table: Table) -> Counts:
-        return count(
-            table, robust=self.robust, n_bins=self.n_bins, strategy=self.strategy, n_jobs=self.n_jobs
+    def add_up(self, block: int, weights: np.ndarray | None) -> np.ndarray:
+        weights = np.ones(self.n_rows) if weights is None else weights
+        totals = np.bincount(self.y, weights)
+        sums = np.zeros((len(totals), self.n_levels, LANES))
+        sparse_tally.add_up(tuple(self.binned), block * LANES, self.y, weights, totals, sums)
+        return sums
+
+    def _entropy_given(self, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
+        groups, out = np.empty(self.n_rows, np.uint32), np.empty(self.n_columns)
+        groups[rows] = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+        arguments = tuple(self.binned), self.n_levels, groups, self.c_log_c, out
+        map_blocks(
+            lambda *block: sparse_tally.conditional_entropies(*arguments, *block), len(out), self.n_threads
         )
+        return out / UNITS_PER_BIT
 
 
-def count(
-    table: Table, *, robust: bool, n_bins: int = 10, strategy: str = "uniform", n_jobs: int | None = None
-) -> Counts:
-    """Bin a table for counting."""
-    return Counts(table, bin_columns(table, n_bins, strategy, n_jobs), n_jobs)
+def ratio(information: np.ndarray, entropy: np.ndarray) -> np.ndarray:
+    """Divide information by an entropy.
+
+    Parameters
+    ----------
+    information, entropy : ndarray
+
+    Returns
+    -------
+    ndarray
+        0 where both are 0.
+    """
+    return information / np.maximum(entropy, np.finfo(float).tiny)

@@ -189,3 +189,16 @@ class Table:
         for column, rows in zip(self.incomplete, missing.T, strict=True):
             X[rows, column] = np.median(X[~rows, column])
         return replace(self, X=X, missing=missing)
+
+    def unfilled(self) -> Self:
+        """Return the table with NaN for its missing values again.
+
+        Returns
+        -------
+        Table
+        """
+        if self.missing is None:
+            return self
+        X = self.X.copy()
+        X[:, self.incomplete] = np.where(self.missing, np.nan, X[:, self.incomplete])
+        return replace(self, X=X, missing=None)

@@ -7,55 +7,13 @@ Entropies are whole multiples of a tiny unit, so that their sums are exact in an
 Kernels that call each other must all stay in this file: numba's disk cache watches only a kernel's own file.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from .native import kernel
+from .vectors import BYTE_ROWS, LANES, add_matches
 
-LANES = 64
 MANY = 63  # a column with a code this high is counted on its own, at a cost that ignores its levels
-BYTE_ROWS = 255  # the rows that a counter of one byte can take
-
-
-@intrinsic
-def _add_matches(
-    _: Any, tile: Any, rows: Any, start: Any, stop: Any, level: Any, counts: Any, at: Any
-) -> Any:
-    """``counts[at] += (tile[rows[start:stop]] == level).sum(axis=0)``, for up to BYTE_ROWS rows.
-
-    Written as LLVM vectors, which suit any processor, because numba would not keep the sums in registers.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def address(argument: int, *indices: Any) -> Any:
-            kind = signature.args[argument]
-            array = context.make_array(kind)(context, builder, values[argument])
-            return cgutils.get_item_pointer(context, builder, kind, array, indices)
-
-        def vector(element: Any) -> Any:
-            return ir.VectorType(context.get_data_type(element), LANES)
-
-        codes, small, wide = vector(tile.dtype), vector(types.uint8), vector(counts.dtype)
-        zero, one = cgutils.intp_t(0), cgutils.intp_t(1)
-        code = context.cast(builder, values[4], level, tile.dtype)
-        wanted = builder.insert_element(codes(None), code, zero)
-        wanted = builder.shuffle_vector(wanted, wanted, vector(types.int32)(None))
-        total = cgutils.alloca_once_value(builder, small(None))
-        with cgutils.for_range_slice(builder, values[2], values[3], one) as (i, _):
-            row = context.cast(builder, builder.load(address(1, i)), rows.dtype, types.intp)
-            found = builder.load(builder.bitcast(address(0, row, zero), codes.as_pointer()), align=1)
-            matches = builder.zext(builder.icmp_unsigned("==", found, wanted), small)
-            builder.store(builder.add(builder.load(total), matches), total)
-        target = builder.bitcast(address(5, values[6], zero), wide.as_pointer())
-        added = builder.add(builder.load(target, align=1), builder.zext(builder.load(total), wide))
-        builder.store(added, target, align=1)
-
-    return types.void(tile, rows, types.intp, types.intp, level, counts, types.intp), generate
+NO_BOUND = -(2**62)  # below any information: marks a column that cannot be picked
 
 
 @kernel
@@ -111,7 +69,7 @@ def _add_counts(
 ) -> None:
     for first in range(start, stop, BYTE_ROWS):
         for at in range(len(levels)):
-            _add_matches(tile, rows, first, min(first + BYTE_ROWS, stop), levels[at], counts, at)
+            add_matches(tile, rows, first, min(first + BYTE_ROWS, stop), levels[at], counts, at)
 
 
 @kernel
@@ -122,6 +80,17 @@ def tabulate(tile: np.ndarray, used: np.ndarray, rows: np.ndarray, edges: np.nda
     for g in range(len(counts)):
         _add_counts(tile, rows, np.intp(edges[g]), np.intp(edges[g + 1]), levels, counts[g])
     return counts
+
+
+@kernel
+def add_up(tile: np.ndarray, used: np.ndarray, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return sums of the rows' weights by group, code and lane, likewise."""
+    top = _levels(used).max() if used.max() > 0 else 0
+    sums = np.zeros((groups.max() + 1, top + 1, LANES))
+    for i in range(len(tile)):
+        for lane in range(len(used)):
+            sums[np.uintp(groups[i]), np.uintp(min(tile[i, lane], top)), lane] += weights[i]
+    return sums
 
 
 @kernel
@@ -186,23 +155,24 @@ def tighten_bounds(
     part: int,
     parts: int,
 ) -> None:
-    """Lower ``bounds[tile, lane]`` to I(X;Y|S) for picks S, but only while the tile might hold the highest.
+    """Lower ``bounds[tile, lane]`` to I(X;Y|S) plus an offset, while the tile might hold the highest.
 
+    A row of ``picks`` holds the place of a column S, and its offset.
     ``seen[tile]`` counts the picks that the tile has met. This is Fleuret's lazy evaluation, by tile.
     """
     tiles, used, c_log_c = columns
     rows = edges = finer = np.empty(0, np.uint32)
-    grouped_by, floor = -1, 0
+    grouped_by, floor = -1, NO_BOUND
     for t in range(part, len(tiles), parts):
         while seen[t] < len(picks) and bounds[t].max() > floor:
             if grouped_by != seen[t]:
-                grouped_by, pick = seen[t], picks[seen[t]]
+                grouped_by, pick = seen[t], picks[seen[t], 0]
                 codes = tiles[pick // LANES, :, pick % LANES].copy()
                 rows, edges, finer = group_rows_and_classes(codes, *classes)
             before = _tile_entropies(tiles[t], used[t], rows, edges, c_log_c)
             after = _tile_entropies(tiles[t], used[t], rows, finer, c_log_c)
             for lane in range(bounds.shape[1]):
-                bounds[t, lane] = min(bounds[t, lane], before[lane] - after[lane])
+                bounds[t, lane] = min(bounds[t, lane], before[lane] - after[lane] + picks[seen[t], 1])
             seen[t] += 1
         if seen[t] == len(picks):
             floor = max(floor, bounds[t].max() - 2 * tie)

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from .native import kernel
-from .tally import LANES, MANY
+from .native import kernel, require_memory
+from .tally import MANY
+from .vectors import LANES
 
 
 def empty_tiles(n_rows: int, n_columns: int, dtype: np.dtype) -> np.ndarray:
     """Return zeroed tiles that start on a cache line, with room to read LANES codes from any row."""
     shape = -(-n_columns // LANES), n_rows, min(n_columns, LANES)
     size = shape[0] * shape[1] * shape[2]
+    require_memory(size * dtype.itemsize, "Binning the table")
     memory = np.zeros(size + 2 * LANES, dtype)
     start = -memory.ctypes.data % LANES // memory.itemsize
     return memory[start : start + size].reshape(shape)

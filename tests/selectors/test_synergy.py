@@ -15,7 +15,7 @@ from fsbench.selectors._kernels.interactions import best_parity
 from fsbench.selectors.synergy import parity, screen
 from fsbench.selectors.synergy.model import SLOPE, TREND, WEIGHT, Learner
 from fsbench.selectors.synergy.sample import Sample, draw_rows
-from fsbench.selectors.synergy.search import SURE, CoreSearch
+from fsbench.selectors.synergy.search import STRONG, CoreSearch
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 seeds = st.integers(0, 10**6)
@@ -94,7 +94,7 @@ def test_one_row_of_a_rare_class_is_no_evidence_of_a_parity():
     sample = Sample(
         values, np.zeros(30, bool), (np.arange(200) == 199).astype(int), np.arange(200), np.arange(200)
     )
-    assert max(parity.parity_seeds(sample, 1e6).values(), default=0) < SURE
+    assert max(parity.parity_seeds(sample, 1e6).values(), default=0) < STRONG
 
 
 @given(seeds)

@@ -15,7 +15,8 @@ LEADERS = 8  # the columns most relevant alone, which make one seed together
 STARTS = 2  # seeds that are grown; the others can still be joined to them
 MAX_CORE = 16
 TRIAL_STEPS, REFIT_STEPS, FULL_STEPS = 10, 20, 40
-SURE = np.log(20)  # the evidence of a parity that chance gives once in twenty tables
+STRONG = np.log(20)  # the evidence of a parity that chance gives once in twenty tables
+SURE = np.log(1000)  # leaves room for the several sizes that are tried
 
 
 class CoreSearch:
@@ -68,13 +69,15 @@ class CoreSearch:
         partners = [seed for seed in seeds if self.blind_loss - seed.loss > self._penalty(seed) / 2]
         core = max((self._grow(seed, partners) for seed in seeds[:STARTS]), key=self._gain)
         # A wide parity can be beyond doubt on fewer rows than the vote needs to fill its cells.
-        if max(parities.values(), default=0) > max(self._gain(core), 0) + SURE:
-            parity = max(parities, key=parities.__getitem__)
-            if columns := [column for column in parity if column not in self.kept]:
-                return dict.fromkeys(columns, 0.0) | {columns[-1]: parities[parity]}, len(columns)
-        gains = self._by_need(core)
-        surplus = np.cumsum([0, *(gain - self.penalties[j] - self.margin for j, gain in gains.items())])
-        n_sure = int(surplus.argmax())
+        parity = max(parities, key=parities.__getitem__, default=())
+        columns = [column for column in parity if column not in self.kept]
+        if columns and parities[parity] > max(self._gain(core), 0) + STRONG:
+            gains = dict.fromkeys(columns, 0.0) | {columns[-1]: parities[parity]}
+            n_sure = len(gains) if parities[parity] > SURE else 0
+        else:
+            gains = self._by_need(core)
+            surplus = np.cumsum([0, *(gain - self.penalties[j] - self.margin for j, gain in gains.items())])
+            n_sure = int(surplus.argmax())
         if self.sample.design_effects.max() > 1:  # a doubtful core has won only by its lower penalties
             gains = dict(list(gains.items())[:n_sure])
         return gains, n_sure

@@ -66,7 +66,7 @@ def test_on_bits_the_default_is_the_twin_up_to_scale_and_sums_do_not_overflow(
     rng = np.random.default_rng(0)
     X = rng.permuted(np.tile(np.arange(200)[:, None] >= n_zeros, 230), axis=0)
     y = rng.random(200) if numeric else rng.integers(2, size=200)
-    options = {"n_neighbors": 150} if selector is ReliefF else {}
+    options = {"n_neighbors": 200 if numeric else 150} if selector is ReliefF else {}
     np.testing.assert_allclose(
         selector(**options).fit(X, y).scores_, scale * twin(X, y, **options), atol=1e-12
     )

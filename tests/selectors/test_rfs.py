@@ -72,3 +72,9 @@ def test_rare_levels_do_not_outweigh_a_signal():
         {"rare": pd.Categorical(np.minimum(np.arange(300), 8)), "real": y + rng.normal(size=300)}
     )
     assert RFS(1).fit(frame, y).order_.tolist() == [1]
+
+
+def test_a_rare_class_is_not_ignored():
+    X, y = np.random.default_rng(0).normal(size=(600, 8)), np.arange(600) % 15 == 0
+    X[:, 3] += 1.5 * y
+    assert RFS().fit(X, y).scores_[3] > 0.1 > 100 * RFS(robust=False).fit(X, y).scores_[3]

@@ -23,8 +23,11 @@ def test_decision_values_are_those_of_libsvm_far_within_its_tolerance(n_classes,
     columns = X.T.copy()
     rbf = Rbf(squared_distances(columns, np.zeros(12, bool), stored), columns[11], False, sign, 0.05)
     edges = np.r_[0, np.cumsum(np.bincount(y[train]))]
-    values = decision_values(rbf, train, edges, test, C, 1e-3, np.empty(216**2, np.float32))
+    weights = np.linspace(1, 1 if sign > 0 else 3, n_classes)
+    values = decision_values(rbf, train, edges, test, C * weights, 1e-3, np.empty(216**2, np.float32))
 
-    svc = SVC(C=C, gamma=0.05, decision_function_shape="ovo").fit(used[:200], y[:200])
+    svc = SVC(C=C, gamma=0.05, class_weight=dict(enumerate(weights)), decision_function_shape="ovo").fit(
+        used[:200], y[:200]
+    )
     expected = svc.decision_function(used[test]).T if n_classes > 2 else [-svc.decision_function(used[test])]
     np.testing.assert_allclose(values[np.triu_indices(n_classes, 1)], expected, atol=1e-10)

@@ -45,7 +45,7 @@ def test_the_loss_and_its_gradient_match_the_twin(seed, n_rows, n_classes):
     learner = Learner(sample)
 
     def slow(point):
-        model = learner.unpack(point, columns)
+        model = learner._unpack(point, columns)
         trends = model.terms[:, TREND].reshape(4, 2, n_classes)
         trend = np.einsum("fkr,fkc->rc", sample.curves, trends) + model.bias
         position = model.terms[:3, SLOPE] @ sample.values[:3]
@@ -63,7 +63,7 @@ def test_the_loss_and_its_gradient_match_the_twin(seed, n_rows, n_classes):
 
     point = rng.normal(scale=0.5, size=6 + n_classes + 4 * (2 + 2 * n_classes))
     point[0] -= 5
-    loss, gradient = learner.objective(point, columns)
+    loss, gradient = learner._objective(point, columns)
     assert loss == pytest.approx(slow(point), rel=1e-4)
     if n_rows < 12:  # the twin is slow
         np.testing.assert_allclose(gradient, approx_fprime(point, slow, 1e-7), atol=1e-4, rtol=1e-3)
@@ -74,7 +74,7 @@ def test_the_parity_scan_finds_the_twins_best_subset(seed, class_sizes, size):
     rng, class_sizes = np.random.default_rng(seed), np.array(class_sizes)
     y = np.repeat(np.arange(len(class_sizes)), class_sizes)
     bits = rng.random((6, len(y))) < rng.random((6, 1))
-    statistic, subset = best_parity(*parity.pack(bits, class_sizes), class_sizes, size)
+    statistic, subset = best_parity(*parity._pack(bits, class_sizes), class_sizes, size)
     best = max(twin.parity_chi_square(bits, y, each) for each in combinations(range(6), size))
     assert statistic == pytest.approx(best, abs=0.02)
     assert twin.parity_chi_square(bits, y, subset) == pytest.approx(best, abs=0.02)
@@ -84,7 +84,7 @@ def test_the_parity_scan_finds_the_twins_best_subset(seed, class_sizes, size):
 def test_the_parity_scan_reaches_every_block(subset):
     bits = np.random.default_rng(0).random((60, 90)) < 0.5
     y = bits[list(subset)].sum(axis=0) % 2
-    words, starts = parity.pack(bits[:, np.argsort(y)], np.bincount(y))
+    words, starts = parity._pack(bits[:, np.argsort(y)], np.bincount(y))
     assert tuple(best_parity(words, starts, np.bincount(y), 3)[1]) == subset
 
 
@@ -105,7 +105,7 @@ def test_closeness_scores_match_the_twin(seed):
         [twin.closeness_score(column, left, right, weights, reach) for column in sample.ranks.T]
         for reach in screen.REACHES
     ]
-    np.testing.assert_allclose(screen.closeness_scores(sample, left, right, weights), expected, atol=1e-3)
+    np.testing.assert_allclose(screen._closeness_scores(sample, left, right, weights), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize("name", ["xor_5d", "and_4d", "double_spiral", "hypersphere", "multicut_10"])

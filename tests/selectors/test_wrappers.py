@@ -32,7 +32,9 @@ def scorer_of(X, y, **options):
 
 @given(
     awkward_tables(max_rows=80, max_columns=12),
-    st.sampled_from([SVC(), SVC(C=20, gamma="auto"), SVC(C=0.3, gamma=0.5, tol=0.01)]),
+    st.sampled_from(
+        [SVC(), SVC(C=20, gamma="auto"), SVC(class_weight="balanced"), SVC(C=0.3, gamma=0.5, tol=0.01)]
+    ),
     st.sampled_from(["accuracy", "balanced_accuracy"]),
 )
 @pytest.mark.filterwarnings("ignore")
@@ -274,3 +276,10 @@ def test_forward_search_reports_the_score_after_each_pick():
     X, y = noisy()
     selector = SFS(2, robust=False).fit(X, y)
     assert selector.criterion_ == pytest.approx([twin.score(X, y, selector.order_[:size]) for size in (1, 2)])
+
+
+@every_wrapper
+def test_a_rare_class_is_not_ignored(wrapper):
+    X, y = np.random.default_rng(0).normal(size=(300, 5)), np.arange(300) % 15 == 0
+    X[:, 3] += 1.5 * y
+    assert wrapper(1).fit(X, y).order_.tolist() == [3]

@@ -39,7 +39,8 @@ class ReliefF(Ranker):
     n_features_to_select : int or float, default=10
         A count, or a share of the columns.
     n_neighbors : int, default=5
-        Neighbours per class. A smaller class gives the rows it has.
+        Neighbours per class. A smaller class gives the rows it has. With ``robust``, a numeric target counts
+        as five classes, so that five times as many are taken.
     robust : bool, default=True
         Tame wild cells, heavy tails and categories of many levels first. Scale a number by its range or six
         standard deviations, whichever is more, and let unequal levels differ by 1/3. Where a subject's rows
@@ -92,7 +93,7 @@ class ReliefF(Ranker):
 
     def _score(self, table: Table) -> np.ndarray:
         grid = _Grid(table, self.robust, self.n_jobs)
-        n_neighbors = self.n_neighbors
+        n_neighbors = self.n_neighbors * (table.n_classes if self.robust and table.regression else 1)
         if self.robust and table.groups is not None:  # or all of them would come from the one nearest subject
             n_neighbors = round(n_neighbors * target_design_effect(table.classes, table.subjects))
         return grid.weights((_rrelieff_sums if table.regression else _relieff_sums)(grid, n_neighbors))

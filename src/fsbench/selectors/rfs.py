@@ -13,7 +13,7 @@ from sklearn.utils._param_validation import Interval
 from ._kernels.moments import standardise
 from ._kernels.native import blas_threads, require_memory
 from .base import Ranker, Size
-from .robust import tame
+from .robust import is_unbalanced, tame
 from .table import Table
 
 # Plain reweighting creeps towards the optimum. Longer steps with momentum, taken on the logarithm of
@@ -42,7 +42,8 @@ class RFS(Ranker):
     max_iter : int, default=500
     robust : bool, default=True
         Tame wild cells, heavy tails and categories of many levels first, and standardise every column and
-        indicator. False gives the published definition, which depends on the columns' units.
+        indicator. If one class holds over two thirds of the rows, weight the classes equally. False gives the
+        published definition, which depends on the columns' units.
     keep, task
         As for `Selector`.
     n_jobs : int, default=None
@@ -110,6 +111,10 @@ class RFS(Ranker):
         design = np.ones((n, m + 1))
         design[:, :m] = X
         Y = table.y[:, None] if table.regression else table.y[:, None] == np.arange(table.n_classes)
+        if self.robust and is_unbalanced(table):  # or the small classes would be ignored as outliers
+            weights = n / (table.n_classes * np.bincount(table.y))[table.y, None]
+            design *= weights
+            Y = Y * weights
         with blas_threads(self.n_jobs):
             W = self._minimise(design, Y.astype(np.float64))
         self.coef_, self.intercept_ = W[:m].T, W[m]

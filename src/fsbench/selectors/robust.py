@@ -10,6 +10,7 @@ from .table import Table
 MAX_KURTOSIS = 7  # a normal column has 3, and one with a share p of wild cells about 1 / p
 MAX_DEVIATION = 6  # in standard deviations; kurtosis would miss one wild cell in a long column
 MAX_LEVELS = 10  # as many as a numeric column has bins
+MAX_CLASS_SHARE = 2 / 3
 N_FOLDS = 5
 PRIOR_ROWS = 5  # a level counts as having this many more rows of the mean target
 
@@ -32,6 +33,20 @@ def tame(table: Table) -> Table:
     X = tame_values(table.X)
     X[:, table.categorical] = table.X[:, table.categorical]
     return table.with_values(X, y=tame_values(table.y[:, None])[:, 0] if table.regression else table.y)
+
+
+def is_unbalanced(table: Table) -> bool:
+    """Tell whether one class is so large that a fit which counts rows equally would just predict that class.
+
+    Parameters
+    ----------
+    table : Table
+
+    Returns
+    -------
+    bool
+    """
+    return not table.regression and np.bincount(table.y).max() > MAX_CLASS_SHARE * len(table.y)
 
 
 def tame_values(X: np.ndarray) -> np.ndarray:

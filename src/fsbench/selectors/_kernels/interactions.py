@@ -35,7 +35,7 @@ def correlate(
 
 
 @intrinsic
-def popcount(typing_context, word):  # type: ignore[no-untyped-def]
+def _popcount(typing_context, word):  # type: ignore[no-untyped-def]
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
@@ -70,7 +70,7 @@ def best_parity(
                         parity ^= words[word, column]
                     tails = pairs[word, start : start + length]
                     for i in range(length):
-                        in_class[i] += np.int32(popcount(parity ^ tails[i]))
+                        in_class[i] += np.int32(_popcount(parity ^ tails[i]))
                 weight = np.float32(1 / class_sizes[label])
                 for i in range(length):
                     count = np.float32(in_class[i])
@@ -79,10 +79,10 @@ def best_parity(
                     in_class[i] = 0
             n_better = 0
             for i in range(length):
-                n_better += chi_square(odd[i], squares[i], n_rows) > best
+                n_better += _chi_square(odd[i], squares[i], n_rows) > best
             if n_better:
                 for i in range(length):
-                    statistic = chi_square(odd[i], squares[i], n_rows)
+                    statistic = _chi_square(odd[i], squares[i], n_rows)
                     if statistic > best:
                         best = statistic
                         for place in range(len(head)):
@@ -90,18 +90,18 @@ def best_parity(
                         subset[-2], subset[-1] = first[start + i], second[start + i]
             odd[:length] = 0
             squares[:length] = 0
-        if not advance(head, n_columns - 2):
+        if not _advance(head, n_columns - 2):
             return float(best), subset
 
 
 @kernel(inline="always")
-def chi_square(odd: np.float32, squares: np.float32, n_rows: np.float32) -> np.float32:
+def _chi_square(odd: np.float32, squares: np.float32, n_rows: np.float32) -> np.float32:
     """Pearson's statistic of a 2 × C table, from the odd rows and the sum of odd² / size over classes."""
     return n_rows * (n_rows * squares - odd * odd) / max(odd * (n_rows - odd), n_rows - np.float32(1))
 
 
 @kernel
-def advance(combination: np.ndarray, n: int) -> bool:
+def _advance(combination: np.ndarray, n: int) -> bool:
     """Step to the next combination of ``range(n)`` in place; return False after the last."""
     size = len(combination)
     for place in range(size - 1, -1, -1):

@@ -59,18 +59,7 @@ class Space(NamedTuple):
 
 
 def padded(n_rows: int, n_columns: int, dtype: np.dtype) -> np.ndarray:
-    """Make room for numbers or codes, such that no loop over them has a scalar remainder.
-
-    Parameters
-    ----------
-    n_rows, n_columns : int
-    dtype : dtype
-
-    Returns
-    -------
-    ndarray
-        Zeros, in whole batches of rows and whole cache lines of columns.
-    """
+    """Return zeros in whole batches of rows and whole cache lines, so that no loop has a scalar remainder."""
     per_line = LINE // dtype.itemsize
     shape = n_rows + -n_rows % LANES, n_columns + -n_columns % per_line
     memory = np.zeros(shape[0] * shape[1] + per_line, dtype)
@@ -82,17 +71,7 @@ def padded(n_rows: int, n_columns: int, dtype: np.dtype) -> np.ndarray:
 def round_to_grid(
     X: np.ndarray, rows: np.ndarray, low: np.ndarray, width: np.ndarray, steps: int, out: np.ndarray
 ) -> np.ndarray:
-    """Write ``(X[rows] - low) / width * steps``, rounded, to ``out``.
-
-    Parameters
-    ----------
-    X, rows, low, width, steps, out
-
-    Returns
-    -------
-    ndarray of int64
-        The sums of the rows of ``out``.
-    """
+    """Write ``(X[rows] - low) / width * steps``, rounded, to ``out``, and return the sums of its rows."""
     totals = np.zeros(len(out), np.int64)
     for i, row in enumerate(rows):
         total = 0

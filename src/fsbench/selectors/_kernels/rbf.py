@@ -60,6 +60,7 @@ def _squared_difference(a: float, b: float, is_category: bool) -> float:
 def products_to_similarities(
     tile: np.ndarray, row_norms: np.ndarray, norms: np.ndarray, gamma: float
 ) -> None:
+    """Turn dot products into the kernel in place, given the squared norms of the tile's rows and columns."""
     for i, row_norm in enumerate(row_norms):
         for j in range(len(norms)):
             tile[i, j] = exp(gamma * smaller(2 * tile[i, j] - row_norm - norms[j], 0.0))

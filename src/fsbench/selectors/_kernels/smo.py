@@ -24,7 +24,7 @@ def pad(rows: np.ndarray) -> np.ndarray:
 
 @kernel
 def solve(
-    rbf: Rbf, rows: np.ndarray, targets: np.ndarray, n_positive: int, C: float, tol: float, cache: np.ndarray
+    rbf: Rbf, rows: np.ndarray, targets: np.ndarray, bounds: np.ndarray, tol: float, cache: np.ndarray
 ) -> tuple[np.ndarray, float]:
     """Minimise w'Kw / 2 - w'targets over weights that sum to 0.
 
@@ -32,9 +32,9 @@ def solve(
     ----------
     rbf : Rbf
     rows, targets : ndarray
-    n_positive : int
-        The weights of so many first rows lie in 0..C, and those of the others in -C..0.
-    C, tol : float
+    bounds : ndarray
+        Each row's weight lies between 0 and this, which is C or -C. The positive ones come first.
+    tol : float
     cache : ndarray of float32
         Room for the padded kernel matrix.
 
@@ -47,13 +47,14 @@ def solve(
     width = len(padded)
     K, ready = cache[: n * width].reshape(n, width), np.zeros(n, np.bool_)
     column, scratch = rbf.column[padded], np.empty(width)
-    weights, floor, residuals = np.zeros(n), np.full(n, -C), np.zeros(width)
-    floor[:n_positive], residuals[:n] = 0.0, targets
+    floor, ceiling = np.minimum(bounds, 0.0), np.maximum(bounds, 0.0)
+    weights, residuals = np.zeros(n), np.zeros(width)
+    residuals[:n] = targets
     # Added to the residuals, these hide the rows whose weight cannot rise, or cannot fall.
     may_rise, may_fall = np.full(width, -np.inf), np.full(width, np.inf)
     queue, places = np.arange(n), np.arange(width) * 1.0  # the order that settles ties, and its inverse
 
-    top, bottom = _expose_all(weights, floor, C, residuals, may_rise, may_fall)
+    top, bottom = _expose_all(weights, floor, ceiling, residuals, may_rise, may_fall)
     period = min(n, 1000)
     countdown, nearly_done = period + 1, False
     while True:
@@ -62,10 +63,10 @@ def solve(
             countdown, highest, lowest = period, top, bottom
             if not nearly_done and top - bottom <= 10 * tol:
                 nearly_done = True
-                top, bottom = _expose_all(weights, floor, C, residuals, may_rise, may_fall)
+                top, bottom = _expose_all(weights, floor, ceiling, residuals, may_rise, may_fall)
             _shrink(residuals, highest, lowest, may_rise, may_fall, queue, places)
         if top - bottom < tol:
-            top, bottom = _expose_all(weights, floor, C, residuals, may_rise, may_fall)
+            top, bottom = _expose_all(weights, floor, ceiling, residuals, may_rise, may_fall)
             if top - bottom < tol:
                 break
             countdown = 1
@@ -91,11 +92,11 @@ def solve(
             ready[j] = True
 
         step = (top - residuals[j]) / _curvature(K[i, j])
-        raised, lowered = _move(weights[i], weights[j], step, floor[i] + C, floor[j])
+        raised, lowered = _move(weights[i], weights[j], step, ceiling[i], floor[j])
         rise, fall = raised - weights[i], lowered - weights[j]
         weights[i], weights[j] = raised, lowered
-        may_rise[i], may_fall[i] = _freedom(raised, floor[i], C)
-        may_rise[j], may_fall[j] = _freedom(lowered, floor[j], C)
+        may_rise[i], may_fall[i] = _freedom(raised, floor[i], ceiling[i])
+        may_rise[j], may_fall[j] = _freedom(lowered, floor[j], ceiling[j])
         top, bottom = -np.inf, np.inf
         for t in range(width):
             residual = residuals[t] - (K[i, t] * rise + K[j, t] * fall)
@@ -145,15 +146,15 @@ def _shrink(
 
 
 @kernel
-def _freedom(weight: float, floor: float, C: float) -> tuple[float, float]:
-    return 0.0 if weight < floor + C else -np.inf, 0.0 if weight > floor else np.inf
+def _freedom(weight: float, floor: float, ceiling: float) -> tuple[float, float]:
+    return 0.0 if weight < ceiling else -np.inf, 0.0 if weight > floor else np.inf
 
 
 @kernel
 def _expose_all(
     weights: np.ndarray,
     floor: np.ndarray,
-    C: float,
+    ceiling: np.ndarray,
     residuals: np.ndarray,
     may_rise: np.ndarray,
     may_fall: np.ndarray,
@@ -161,7 +162,7 @@ def _expose_all(
     """Undo shrinking. Return the top residual among rows that may rise, and the bottom one that may fall."""
     top, bottom = -np.inf, np.inf
     for t in range(len(weights)):
-        may_rise[t], may_fall[t] = _freedom(weights[t], floor[t], C)
+        may_rise[t], may_fall[t] = _freedom(weights[t], floor[t], ceiling[t])
         top, bottom = larger(top, residuals[t] + may_rise[t]), smaller(bottom, residuals[t] + may_fall[t])
     return top, bottom
 

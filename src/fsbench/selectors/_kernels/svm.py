@@ -9,12 +9,18 @@ from .smo import pad, solve
 
 @kernel
 def decision_values(
-    rbf: Rbf, train: np.ndarray, edges: np.ndarray, test: np.ndarray, C: float, tol: float, cache: np.ndarray
+    rbf: Rbf,
+    train: np.ndarray,
+    edges: np.ndarray,
+    test: np.ndarray,
+    C: np.ndarray,
+    tol: float,
+    cache: np.ndarray,
 ) -> np.ndarray:
     """Fit a classifier to each pair of classes a < b, and return its values on the test rows.
 
-    Class c holds ``train[edges[c]:edges[c + 1]]``. A positive value at [a, b] is a vote for a.
-    ``cache`` is float32 room for the padded kernel matrix of the two largest classes.
+    Class c holds ``train[edges[c]:edges[c + 1]]`` and has the penalty ``C[c]``. A positive value at [a, b] is
+    a vote for a. ``cache`` is float32 room for the padded kernel matrix of the two largest classes.
     """
     n_classes = len(edges) - 1
     padded_test = pad(test)
@@ -25,9 +31,9 @@ def decision_values(
             first, second = slice(edges[a], edges[a + 1]), slice(edges[b], edges[b + 1])
             size = len(train[first])
             rows = np.concatenate((train[first], train[second]))
-            signs = np.full(len(rows), -1.0)
-            signs[:size] = 1.0
-            weights, bias = solve(rbf, rows, signs, size, C, tol, cache)
+            bounds = np.full(len(rows), -C[b])
+            bounds[:size] = C[a]
+            weights, bias = solve(rbf, rows, np.sign(bounds), bounds, tol, cache)
             coefficients[first, b], coefficients[second, a] = weights[:size], weights[size:]
             values[a, b] = bias
     test_column = rbf.column[padded_test]
@@ -74,7 +80,7 @@ def predictions(
     """
     rows, targets = np.concatenate((train, train)), np.concatenate((y - epsilon, y + epsilon))
     cache = np.empty(len(rows) * len(pad(rows)), np.float32)
-    weights, bias = solve(rbf, rows, targets, len(train), C, tol, cache)
+    weights, bias = solve(rbf, rows, targets, np.repeat(np.array([C, -C]), len(train)), tol, cache)
     padded_test = pad(test)
     values, test_column = np.full(len(padded_test), bias), rbf.column[padded_test]
     scratch, similarities = np.empty(len(values)), np.empty(len(values))

@@ -24,11 +24,16 @@ class Model:
 
     Attributes
     ----------
-    terms : A row per column: its weight in the distance, its slope along the oblique direction, then each
-        class's coefficient on its line and on its parabola.
-    bias : The constant of each class's trend.
-    shape : See ``vote_loss``.
-    loss : What the parameters reached, if they were fitted.
+    columns : tuple of int
+    terms : ndarray
+        A row per column: its weight in the distance, its slope along the oblique direction, then each class's
+        coefficient on its line and on its parabola.
+    bias : ndarray
+        The constant of each class's trend.
+    shape : ndarray
+        See `vote_loss`.
+    loss : float
+        What the parameters reached, if they were fitted.
     """
 
     columns: tuple[int, ...]
@@ -39,17 +44,20 @@ class Model:
 
     @classmethod
     def start(cls, columns: tuple[int, ...], weights: list[float], n_classes: int) -> Self:
+        """Return a model with these weights in the distance, and no trend."""
         terms = np.zeros((len(columns), 2 + 2 * n_classes))
         terms[:, WEIGHT] = weights
         terms[0, SLOPE] = weights[0] / 2  # with no slope at all, the gradient by the slopes would vanish
         return cls(columns, terms, np.zeros(n_classes), np.array(START_SHAPE))
 
     def plus(self, column: int, weight: float, slope: float) -> "Model":
+        """Return the model with one more column, which has no trend yet."""
         terms = np.vstack([self.terms, np.zeros_like(self.terms[0])])
         terms[-1, [WEIGHT, SLOPE]] = weight, slope
         return Model((*self.columns, column), terms, self.bias, self.shape)
 
     def minus(self, column: int) -> "Model":
+        """Return the model without a column."""
         columns = tuple(other for other in self.columns if other != column)
         return Model(columns, np.delete(self.terms, self.columns.index(column), 0), self.bias, self.shape)
 
@@ -57,10 +65,16 @@ class Model:
 class Learner:
     """Fits models on one sample.
 
+    Parameters
+    ----------
+    sample : Sample
+
     Attributes
     ----------
-    spent : Operations used so far.
-    pulls : From the last evaluation; see ``vote_loss``.
+    spent : int
+        Operations used so far.
+    pulls : ndarray
+        From the last evaluation; see `vote_loss`.
     """
 
     def __init__(self, sample: Sample) -> None:
@@ -69,6 +83,7 @@ class Learner:
         self.pulls = np.empty((len(sample.y), len(sample.y)), np.float32)
 
     def evaluate(self, model: Model) -> tuple[float, Gradient]:
+        """Return a model's loss, and the gradient of the vote's part of it."""
         sample, columns, n_rows = self.sample, list(model.columns), len(self.sample.y)
         self.spent += n_rows * (n_rows * (len(columns) + 4) + CLASS_COST * sample.n_classes)
         trends = model.terms[:, TREND].reshape(-1, sample.n_classes)
@@ -91,7 +106,7 @@ class Learner:
         point = np.concatenate([start.shape, np.zeros(3), start.bias, start.terms.ravel()])
         free = np.full(len(point) - len(LOWEST), np.inf)
         result = minimize(
-            self.objective,
+            self._objective,
             point,
             args=(start.columns,),
             jac=True,
@@ -99,21 +114,21 @@ class Learner:
             bounds=Bounds(np.r_[LOWEST, -free], np.r_[HIGHEST, free]),
             options={"maxfun": steps, "maxls": 5, "ftol": 1e-5},
         )
-        return self.unpack(result.x, start.columns, result.fun * len(self.sample.y))
+        return self._unpack(result.x, start.columns, result.fun * len(self.sample.y))
 
-    def unpack(self, point: np.ndarray, columns: tuple[int, ...], loss: float = np.inf) -> Model:
+    def _unpack(self, point: np.ndarray, columns: tuple[int, ...], loss: float = np.inf) -> Model:
         # Zooms on all weights, all slopes and the whole trend let the optimiser sharpen a model in few steps.
-        zoom, end = self.zoom(point), 6 + self.sample.n_classes
+        zoom, end = self._zoom(point), 6 + self.sample.n_classes
         return Model(
             columns, point[end:].reshape(len(columns), -1) * zoom, point[6:end] * zoom[-1], point[:3], loss
         )
 
-    def zoom(self, point: np.ndarray) -> np.ndarray:
+    def _zoom(self, point: np.ndarray) -> np.ndarray:
         return np.repeat(np.exp(point[3:6]), (1, 1, 2 * self.sample.n_classes))
 
-    def objective(self, point: np.ndarray, columns: tuple[int, ...]) -> tuple[float, np.ndarray]:
+    def _objective(self, point: np.ndarray, columns: tuple[int, ...]) -> tuple[float, np.ndarray]:
         """Return the loss per row and its gradient."""
-        model, zoom, sample = self.unpack(point, columns), self.zoom(point), self.sample
+        model, zoom, sample = self._unpack(point, columns), self._zoom(point), self.sample
         loss, by = self.evaluate(model)
         by_terms = np.empty_like(model.terms)
         by_terms[:, WEIGHT] = by.weights

@@ -18,14 +18,23 @@ WORD_COST = 6  # operations charged for 64 rows of one subset
 
 
 def parity_seeds(sample: Sample, budget: float) -> dict[tuple[int, ...], float]:
-    """Return the best subset of each size that the budget covers, if it beats chance, with its evidence.
+    """Find the best subset of each size that the budget covers, if it beats chance.
 
-    The evidence is minus the logarithm of how many subsets of that size would do as well by chance.
+    Parameters
+    ----------
+    sample : Sample
+    budget : float
+        Operations.
+
+    Returns
+    -------
+    dict
+        Each subset's evidence: minus the logarithm of how many of its size would do as well by chance.
     """
     rows = np.sort(sample.shuffle[:MAX_ROWS])
     sizes = np.unique(sample.y[rows], return_counts=True)[1]
-    bits = halve(sample.values[:, rows])
-    words, word_starts = pack(bits, sizes)
+    bits = _halve(sample.values[:, rows])
+    words, word_starts = _pack(bits, sizes)
     n_columns, seeds = len(sample.values), {}
     for size in range(2, min(n_columns, MAX_SIZE) + 1):
         n_subsets = comb(n_columns, size)
@@ -41,14 +50,14 @@ def parity_seeds(sample: Sample, budget: float) -> dict[tuple[int, ...], float]:
     return seeds
 
 
-def halve(values: np.ndarray) -> np.ndarray:
+def _halve(values: np.ndarray) -> np.ndarray:
     """Cut each column at its median, and put the median's own rows on the smaller side."""
     median = np.median(values, axis=1, keepdims=True)
     above, below = values > median, values < median
     return np.where(above.sum(axis=1, keepdims=True) >= below.sum(axis=1, keepdims=True), above, below)
 
 
-def pack(bits: np.ndarray, class_sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _pack(bits: np.ndarray, class_sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pack columns × rows of bits into words × columns, and give the word at which each class starts."""
     blocks = [
         np.packbits(np.pad(block, ((0, 0), (0, -block.shape[1] % 64))), axis=1)

@@ -11,28 +11,51 @@ REACHES = (1 / 2, 1 / 8)  # rows are close in a column within this share of its 
 
 
 def nominate(sample: Sample, taken: tuple[int, ...], gradient: Gradient, pulls: np.ndarray) -> list[int]:
-    """Return the columns that promise a model most as a slope, a trend, or a weight at either reach."""
+    """Find the columns that promise a model most as a slope, a trend, or a weight at either reach.
+
+    Parameters
+    ----------
+    sample : Sample
+    taken : tuple of int
+        The model's own columns.
+    gradient, pulls
+        From `vote_loss` on the model.
+
+    Returns
+    -------
+    list of int
+    """
     as_slope = np.abs(sample.numbers @ gradient.position)
     spread = sample.curves**2 @ (gradient.trend**2).sum(axis=1) + 1e-9
     as_trend = (((sample.curves @ gradient.trend) ** 2).sum(axis=2) / spread).sum(axis=1)
     mutual = np.triu(pulls + pulls.T)
     left, right = np.nonzero(np.abs(mutual) >= np.abs(mutual).mean())
-    scores = np.vstack([as_slope, as_trend, closeness_scores(sample, left, right, -mutual[left, right])])
+    scores = np.vstack([as_slope, as_trend, _closeness_scores(sample, left, right, -mutual[left, right])])
     others = np.setdiff1d(np.arange(len(sample.values)), taken)
     nominees = others[np.argsort(-scores[:, others], kind="stable")[:, :NOMINEES]]
     return list(dict.fromkeys(nominees.T.ravel().tolist()))
 
 
-def closeness_scores(sample: Sample, left: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _closeness_scores(sample: Sample, left: np.ndarray, right: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return reaches × columns: how closeness of the row pairs goes with their weights, like a z-score."""
     centred = (weights - weights.sum() / max(len(weights), 1)).astype(np.float32)
     return np.array([correlate(sample.ranks, left, right, centred, np.float32(reach)) for reach in REACHES])
 
 
 def pair_seeds(sample: Sample, count: int) -> list[tuple[int, ...]]:
-    """Return the pairs of columns that tell most beyond what each tells alone.
+    """Find the pairs of columns that tell most beyond what each tells alone.
 
     Rows that are neighbours in one column, the anchor, are asked if closeness in the other goes with class.
+
+    Parameters
+    ----------
+    sample : Sample
+    count : int
+
+    Returns
+    -------
+    list of tuple
+        So many pairs, best first.
     """
     n_columns, n_rows = sample.values.shape
     window = int(np.ceil(np.sqrt(n_rows) / 2))
@@ -44,7 +67,7 @@ def pair_seeds(sample: Sample, count: int) -> list[tuple[int, ...]]:
         left, right = order[earlier], order[later]
         strangers = sample.subjects[left] != sample.subjects[right]
         left, right = left[strangers], right[strangers]
-        scores[anchor] = closeness_scores(sample, left, right, agreement(sample.y, left, right))
+        scores[anchor] = _closeness_scores(sample, left, right, _agreement(sample.y, left, right))
     # A column that tells the class alone scores well beside any anchor.
     scores = (scores - np.median(scores, axis=0)).max(axis=1)
     first, second = np.triu_indices(n_columns, 1)
@@ -52,7 +75,7 @@ def pair_seeds(sample: Sample, count: int) -> list[tuple[int, ...]]:
     return list(zip(first[best].tolist(), second[best].tolist(), strict=True))
 
 
-def agreement(y: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def _agreement(y: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Whether each pair shares a class, less how often its two rows do so with their other neighbours."""
     same = (y[left] == y[right]).astype(np.float64)
     ends = np.r_[left, right]

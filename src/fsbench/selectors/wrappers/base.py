@@ -14,7 +14,7 @@ from sklearn.svm import SVC, SVR
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 
 from ..base import Selection, Selector, Size
-from ..robust import tame
+from ..robust import is_unbalanced, tame
 from ..table import Table
 from .scoring import Subset, SubsetScorer
 
@@ -56,7 +56,13 @@ class Wrapper(Selector):
 
     def _scorer(self, table: Table) -> SubsetScorer:
         estimator, scoring = self.estimator, self.scoring
-        if estimator is None:
+        # The caller's own estimator may rely on the values as they are: counts, say, or a positive target.
+        robust = self.robust and estimator is None
+        if (
+            robust and scoring == "auto" and is_unbalanced(table)
+        ):  # or most subsets would tie with a constant guess
+            estimator, scoring = SVC(class_weight="balanced"), "balanced_accuracy"
+        elif estimator is None:
             estimator = SVR() if table.regression else SVC()
         elif table.regression and is_classifier(estimator):
             raise ValueError(
@@ -65,10 +71,9 @@ class Wrapper(Selector):
             )
         if scoring == "auto" or (scoring is None and type(estimator) in (SVC, SVR)):
             scoring = "r2" if table.regression or is_regressor(estimator) else "accuracy"
-        # The caller's own estimator may rely on the values as they are: counts, say, or a positive target.
-        if self.robust and self.estimator is None:
+        if robust:
             y, table = table.y, tame(table)
-            if table.regression and scoring != "r2":  # so may other scores
+            if table.regression and scoring != "r2":  # other scores are in the target's own units
                 table = replace(table, y=y)
                 estimator = TransformedTargetRegressor(estimator, transformer=StandardScaler())
         return SubsetScorer(table, estimator, self.cv, scoring, self.n_jobs)

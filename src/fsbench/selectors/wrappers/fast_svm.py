@@ -49,10 +49,11 @@ def has_fast_route(estimator: Any, scoring: Any, table: Table, n_threads: int) -
     if type(estimator) is not kind or scoring not in scorings:
         return False
     estimator._validate_params()
-    plain = {"kernel": "rbf", "class_weight": None, "max_iter": -1, "break_ties": False, "shrinking": True}
+    plain = {"kernel": "rbf", "max_iter": -1, "break_ties": False, "shrinking": True}
     options = estimator.get_params()
     return (
         all(options.get(name, value) == value for name, value in plain.items())
+        and options.get("class_weight") in (None, "balanced")
         and np.isfinite(estimator.C)
         and (24 if table.regression else 12) * len(table.y) ** 2 * n_threads <= MEMORY_LIMIT
     )
@@ -65,6 +66,7 @@ class _ClassificationFold:
         self.train, self.test = split.train[np.argsort(y[split.train], kind="stable")], split.test
         classes, counts = np.unique(y[self.train], return_counts=True)
         self.edges = np.r_[0, np.cumsum(counts)]
+        self.balancing = len(self.train) / (len(counts) * counts)
         self.cache_size = (np.sort(counts)[-2:].sum() + LANES) ** 2
         y = y[self.test]
         worth = 1 / np.bincount(y)[y] if scoring == "balanced_accuracy" else np.ones(len(y))
@@ -72,7 +74,8 @@ class _ClassificationFold:
 
     def score(self, rbf: Rbf, svm: SVC) -> float | None:
         cache = np.empty(self.cache_size, np.float32)
-        values = decision_values(rbf, self.train, self.edges, self.test, float(svm.C), float(svm.tol), cache)
+        C = svm.C * (self.balancing if svm.class_weight else np.ones(len(self.balancing)))
+        values = decision_values(rbf, self.train, self.edges, self.test, C, float(svm.tol), cache)
         score, closest = vote(values, self.credit)
         return score if closest > TOO_CLOSE else None
 

@@ -22,9 +22,9 @@ class SFS(Wrapper, Greedy):
         A count or a share of the columns. "auto" stops when no column raises the score, and selects nothing
         if none beats a constant prediction.
     estimator : classifier or regressor, default=None
-        By default ``SVC()``, or ``SVR()`` for a numeric target. An RBF SVM without class weights, scored by
-        accuracy, balanced accuracy or R², takes a much faster route to the same result while its n × n
-        matrices fit in 1 GB.
+        By default ``SVC()``, or ``SVR()`` for a numeric target. An RBF SVM with no or balanced class
+        weights, scored by accuracy, balanced accuracy or R², takes a much faster route to the same result
+        while its n × n matrices fit in 1 GB.
     cv : int, splitter or iterable of (train, test), default=5
         A number gives folds that are stratified, by class or by fifths of a numeric target, and keep whole
         any ``groups`` passed to ``fit``.
@@ -32,7 +32,8 @@ class SFS(Wrapper, Greedy):
         A scikit-learn scorer, or None for the estimator's own. "auto" is accuracy, or R² for a regressor.
     robust : bool, default=True
         For the default estimator, standardise the columns and tame wild cells, heavy tails and categories of
-        many levels. With False, or an estimator of your own, the values are used as they are.
+        many levels. If one class holds over two thirds of the rows, "auto" scoring also weights the classes
+        equally. With False, or an estimator of your own, the values are used as they are.
     keep : list of str or int, default=None
         Names or positions of columns that every subset holds. They count towards the size.
     task : {"auto", "classification", "regression"}, default="auto"

@@ -1,5 +1,7 @@
 """Tables of runs with known effects."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -63,6 +65,44 @@ def accuracy_runs(datasets=8, effects=None, classifiers=("knn", "lda"), powers=(
     return runs
 
 
+def scored_runs(tasks, effects, classifiers=("knn",), sizes=(0.5,), subset="power", folds=3, rng=0):
+    """Runs as `benchmark` returns them, a dataset for each of `tasks`. An effect lowers every error.
+
+    The regression targets' scales are 1, 1000, 1000000, and so on.
+    """
+    rng = np.random.default_rng(rng)
+    rows = []
+    for number, task in enumerate(tasks):
+        scale = 1000.0 ** tasks[:number].count("regression")
+        dataset = {"dataset": f"{task}{number}", "task": task, "split": "plain", "lineage": f"key{number}"}
+        dataset |= {"fingerprint": f"content{number}", "n_features": 20, "n_instances": 100 * (number + 1)}
+        luck = dict(zip(effects, rng.normal(0, 0.01, len(effects)), strict=True))
+        for classifier in classifiers:
+            baseline = rng.uniform(0.2, 0.3) + rng.normal(0, 0.01, folds)
+            for size, (place, (fs, effect)) in product(sizes, enumerate(effects.items())):
+                error = baseline * (1 - effect - luck[fs] + rng.normal(0, 0.005, folds))
+                own, all_features = _metrics(task, error, scale), _metrics(task, baseline, scale)
+                per_fold = own | {f"baseline_{name}": values for name, values in all_features.items()}
+                per_fold["fs_runtime_s"] = 0.001 * 4**place * rng.uniform(0.95, 1.05, folds)
+                k = max(round(20**size if subset == "power" else 3 * size), 1)
+                rows.append(
+                    dataset
+                    | {"fs": fs, "classifier": classifier, "subset": subset, "subset.value": size}
+                    | {name: values.mean() for name, values in per_fold.items()}
+                    | {f"fold_{name}": values.tolist() for name, values in per_fold.items()}
+                    | {"n_selected": k, "stability": rng.uniform(0.5, 1), "validity": 0.7 + effect}
+                    | {"selected": [[f"x{i}" for i in [*range(k - 1), k + f % 2]] for f in range(folds)]}
+                )
+    same = {"status": "finished", "seed": 0, "folds": folds, "preprocess": "scaled", "protocol_version": 2}
+    return pd.DataFrame(rows).assign(**same, machine="host", imported=False, fs_version="a", time_ms=0)
+
+
+def _metrics(task, error, scale):
+    if task == "regression":
+        return {"rmse": error * scale, "r2": 1 - error**2}
+    return {"balanced_accuracy": 1 - error, "roc_auc": 1 - error / 2, "log_loss": 2 * error}
+
+
 def recovery_runs(ease=(1, 0.95, 0.55, 0.5, 0.1, 0.05), selectors=FILTERS[:5], labels=(0,), seeds=(0,)):
     """Recovery near each dataset's `ease`, falling with label noise."""
     ease = {f"shape{i}": value for i, value in enumerate(ease)}
@@ -88,6 +128,8 @@ def recovery_runs(ease=(1, 0.95, 0.55, 0.5, 0.1, 0.05), selectors=FILTERS[:5], l
 def failing(runs, where, status="failed", error="ValueError: no luck"):
     """`runs` with the rows of the query `where` failed, and so without their metrics."""
     runs, rows = runs.copy(), runs.eval(where)
-    runs.loc[rows, runs.filter(regex="accuracy|time|recovery|stability|n_selected").columns] = np.nan
+    runs.loc[
+        rows, runs.filter(regex="accuracy|auc|loss|rmse|r2|time_|recovery|stability|selected").columns
+    ] = np.nan
     runs.loc[rows, ["status", "error"]] = [status, error]
     return runs

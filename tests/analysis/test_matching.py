@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from analysis.simulated_runs import accuracy_runs, failing, grid
 
-from fsbench.analysis import ALL_FEATURES, dataset_scores, tidy
+from fsbench.analysis import ALL_FEATURES, compare, dataset_scores, leaderboard, tidy
 from fsbench.analysis.matching import panels
 from fsbench.errors import InputError
 
@@ -30,9 +30,69 @@ def test_a_published_file_is_not_the_generator_of_its_name():
     assert runs["block"].tolist() == ["cone", "cone", "cone (path=toolkit/cone.csv)"]
 
 
-def test_the_same_content_is_one_block():
-    runs = grid(dataset=["a", "copy", "b"], fs="mi").assign(fingerprint=["x", "x", "y"], recovery=[1, 0, 1])
-    assert dataset_scores(runs, "recovery")["mi"].to_dict() == {"a": 0.5, "b": 1}
+@pytest.mark.parametrize(
+    "elsewhere",
+    [
+        {"dataset.path": "/new/t.csv"},
+        {"dataset": "renamed", "dataset.path": "/old/renamed.csv"},
+        {"dataset.delimiter": ","},
+    ],
+)
+def test_a_moved_or_renamed_file_or_a_redundant_option_is_one_dataset(elsewhere):
+    before = grid(dataset="t", dataset__path="/old/t.csv", fs="mi", seed=[0, 1]).assign(recovery=[0, 1])
+    after = grid(dataset="t", dataset__path="/old/t.csv", fs=["mi", "su"], seed=[0, 1]).assign(
+        recovery=[0, 1] * 2
+    )
+    runs = pd.concat([before, after.drop(index=1).assign(**elsewhere)]).assign(fingerprint="same")
+    assert tidy(runs)["dataset"].nunique() == 1 and "(" not in tidy(runs)["dataset"].iloc[0]
+    assert dataset_scores(runs, "recovery").to_numpy().tolist() == [[0.5, 0.5]]  # no cell counts twice
+
+
+@pytest.mark.parametrize(
+    "same_data",
+    [
+        {"dataset": list("abcdef"), "lineage": ["k1", "k1 k2", "k2", "k3 k2", "k3", "k3"]},
+        {"dataset": "t", "dataset.path": "/t.csv", "dataset.drop": list("abcdef")},
+        {
+            "dataset": "t",
+            "dataset.path": "/t.csv",
+            "dataset.groups": [None, *"bcdef"],
+            "split": ["plain"] + ["groups"] * 5,
+        },
+        {"dataset": "cone", "dataset.irrelevant": range(6)},
+    ],
+)
+def test_datasets_from_the_same_data_are_one_block(same_data):
+    datasets = pd.DataFrame(same_data).assign(fingerprint=list("uvwxyz"))
+    runs = datasets.merge(pd.DataFrame({"fs": ["a", "b"], "balanced_accuracy": [0.801, 0.8]}), "cross")
+    assert tidy(runs)["dataset"].nunique() == 6
+    assert len(dataset_scores(runs)) == 1 and np.isnan(compare(dataset_scores(runs)).p_value)
+    assert leaderboard(runs)["low"].isna().all()
+
+
+def test_unrelated_files_of_one_name_are_two_blocks():
+    runs = grid(dataset="t", dataset__path=["/a/t.csv", "/b/t.csv"], fs="mi").assign(lineage=["k1", "k2"])
+    assert tidy(runs)["block"].tolist() == ["t (path=a/t.csv)", "t (path=b/t.csv)"]
+
+
+@pytest.mark.parametrize("axis", ["fs", "classifier"])
+def test_two_versions_of_a_method_are_told_apart_oldest_first(axis):
+    runs = grid(dataset=["d", "e"], fs="mine", classifier="mine").assign(time_ms=[9, 1])
+    assert tidy(runs.assign(**{f"{axis}_version": ["abc", "def"]}))[axis].tolist() == ["mine v2", "mine v1"]
+    assert set(tidy(runs.assign(**{f"{axis}_version": "abc"}))[axis]) == {"mine"}
+
+
+def test_a_methods_regression_form_is_no_variant():
+    runs = grid(dataset=["d", "e"], fs="forest").assign(task=["binary", "regression"])
+    runs = runs.assign(
+        **{"fs._target_": ["Classifier", "Regressor"], "fs.criterion": ["gini", "squared_error"]}
+    )
+    assert set(tidy(runs)["fs"]) == {"forest"}
+
+
+def test_datasets_may_differ_in_their_splits_and_the_safe_one_stays_with_the_others():
+    runs = grid(dataset=["d", "e"], fs="mi", split=["plain", "groups"]).drop(index=1)
+    assert tidy(runs)["setting"].tolist() == ["", "the plain split", ""]
 
 
 def test_an_edited_file_is_not_matched_with_its_former_self():
@@ -49,6 +109,8 @@ def test_an_edited_file_is_not_matched_with_its_former_self():
         {"subset": ["power", "fraction"]},
         {"noise__labels": [0, 0.1]},
         {"classifier": ["none", "knn"]},
+        {"protocol_version": [1, 2]},
+        {"split": ["plain", "time"]},
     ],
 )
 def test_different_settings_are_never_averaged(difference):

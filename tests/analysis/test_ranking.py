@@ -12,7 +12,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from fsbench.analysis import compare, dataset_scores, tidy
-from fsbench.analysis.significance import holm
+from fsbench.analysis.ranking import holm
 from fsbench.errors import InputError
 
 tables = arrays(
@@ -135,6 +135,39 @@ def test_false_positives_with_correlated_cells():
 
     assert 0.03 <= rejected(scores.reshape(trials, datasets, classifiers)) <= 0.07
     assert rejected(cells.reshape(trials, datasets * selectors, classifiers)[:200]) > 0.1
+
+
+def test_the_effects_interval_holds_the_shifts_that_wilcoxon_does_not_reject():
+    leads = np.random.default_rng(0).normal(0.02, 0.03, 12)
+    row = (
+        compare(pd.DataFrame({"mine": 1 - leads, "b": 1, "c": 2}), higher_is_better=False)
+        .versus("mine")
+        .loc["b"]
+    )
+    assert row[["wins", "ties", "losses"]].tolist() == [sum(leads > 0), 0, sum(leads < 0)]
+    assert row["effect"] == pytest.approx(np.median([(a + b) / 2 for a in leads for b in leads if a <= b]))
+    for end, outwards in [(row["low"], -1e-9), (row["high"], 1e-9)]:
+        assert (
+            stats.wilcoxon(leads - end - outwards).pvalue
+            < 0.05
+            < stats.wilcoxon(leads - end + outwards).pvalue
+        )
+    assert row["p_value"] == pytest.approx(stats.wilcoxon(leads).pvalue)  # the larger of just two
+
+
+def test_unlike_units_get_the_sign_test():
+    scores = pd.DataFrame({"a": [1.0] * 16 + [0] * 4, "b": [0.9] * 16 + [1e6] * 4})
+    row = compare(scores, same_units=False).versus("a").loc["b"]
+    assert (row["effect"], row["p_value"]) == pytest.approx((0.8, stats.binomtest(16, 20).pvalue))
+
+
+@pytest.mark.parametrize("methods", [2, 3, 6])
+def test_the_datasets_needed_are_the_fewest_on_which_wilcoxon_can_reject(methods):
+    def smallest_p(datasets):
+        return compare(pd.DataFrame(np.outer(range(1, datasets + 1), range(methods)))).wilcoxon.min(axis=None)
+
+    needed = compare(pd.DataFrame([range(methods)])).datasets_needed
+    assert smallest_p(needed) < 0.05 <= smallest_p(needed - 1)
 
 
 def test_import_is_light():

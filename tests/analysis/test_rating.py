@@ -3,9 +3,10 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from analysis.simulated_runs import failing, scored_runs
 from sklearn.linear_model import LogisticRegression
 
-from fsbench.analysis import rate
+from fsbench.analysis import leaderboard, rate
 from fsbench.analysis.rating import ELO
 from fsbench.errors import InputError
 
@@ -50,6 +51,31 @@ def test_intervals_allow_for_luck_that_a_datasets_rows_share():
     rng = np.random.default_rng(0)
     trials = [rate(tournament([0, 0, 0], 20, 10, rng, 1), anchor=0, resamples=200).loc[1] for _ in range(100)]
     assert 0.88 <= np.mean([trial["low"] < 1000 < trial["high"] for trial in trials]) < 1
+
+
+def test_the_leaderboard_plays_every_fold_by_the_arenas_metrics():
+    tasks = ["binary", "multiclass", "regression"] * 2
+    runs = scored_runs(tasks, {"good": 0.01, "plain": 0, "random": -0.01}, ["a", "b"], [1, 2], "arena")
+    errors = {}
+    for run in runs.to_dict("records"):
+        metric = {"binary": "roc_auc", "multiclass": "log_loss", "regression": "rmse"}[run["task"]]
+        for name, column in {run["fs"]: f"fold_{metric}", "all features": f"fold_baseline_{metric}"}.items():
+            for fold, value in enumerate(run[column]):
+                game = run["dataset"], run["classifier"], run["subset.value"], fold
+                errors.setdefault(name, {})[game] = 1 - value if metric == "roc_auc" else value
+    expected = rate(pd.DataFrame(errors).sort_index(), higher_is_better=False, anchor="random")
+    board = leaderboard(runs)
+    pd.testing.assert_frame_equal(board[["elo", "low", "high"]], expected, check_names=False)
+    assert board.loc["good", ["datasets", "validity"]].tolist() == pytest.approx([6, 0.71])
+    by_task = leaderboard(runs, by="task").loc["regression"]
+    pd.testing.assert_frame_equal(by_task, leaderboard(runs.query("task == 'regression'")), check_names=False)
+
+
+def test_a_failed_run_loses_and_one_never_made_sits_out():
+    runs = scored_runs(["binary"] * 4, {"fragile": 0.2, "steady": 0.1})
+    rows = "fs == 'fragile' and dataset != 'binary0'"
+    assert leaderboard(failing(runs, rows)).index[0] == "steady"
+    assert leaderboard(runs[~runs.eval(rows)]).index[0] == "fragile"
 
 
 @pytest.mark.parametrize(

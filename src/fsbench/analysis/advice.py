@@ -6,32 +6,54 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fsbench.analysis.effects import GAIN, candidates
-from fsbench.analysis.matching import ALL_FEATURES, block_means, matched
+from fsbench.analysis.matching import ALL_FEATURES, block_means, candidates, matched
 from fsbench.analysis.runs import measured
+from fsbench.analysis.scores import GAIN, MetricChoice
 
 TOLERANCE = 0.01
 _OPTION = ["fs", "subset.value"]
 _KEEP_ALL = (ALL_FEATURES, np.nan)
 
 
-def recommendations(runs: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.DataFrame:
-    """One choice of selector and subset size for each goal, task and classifier.
+def recommendations(
+    runs: pd.DataFrame, tolerance: float = TOLERANCE, metric: MetricChoice = None
+) -> pd.DataFrame:
+    """Choose a selector and a subset size for each goal, task and classifier.
 
-    The goals are "highest accuracy", and "fewest features" and "quickest selection" among the options whose
-    balanced accuracy is on average within `tolerance` of all features. Where none qualifies, the choice is
-    all features. `gain` is the choice's mean gain in accuracy, which flatters it, since it was picked for
-    that. `held_out_gain` does not: it picks without one dataset and scores on that one, for each in turn.
-    `holds` says whether that estimate still meets the goal. All features gains 0, and always holds.
+    The goals are "highest accuracy", meaning the best score, and "fewest features" and "quickest selection"
+    among the choices that score nearly as well as all features. Where none qualifies, the choice is all
+    features, which gains 0 and always holds.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting.
+    tolerance : float
+        How much of `metric_gain` (see `tidy`) a choice may lose on average.
+    metric : str or dict, optional
+        As for `tidy`, except that a name keeps only the datasets that have it.
+
+    Returns
+    -------
+    DataFrame
+        A row per choice. `gain` is its mean gain, which flatters it, since it was picked for that.
+        `held_out_gain` does not: it picks without one dataset and scores on that one, for each in turn.
+        `holds` says whether that estimate still meets the goal.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": list("ddee"), "fs": list("abab"), "r2": [0.7, 0.5, 0.8, 0.6]})
+    >>> recommendations(runs.assign(baseline_r2=0.6))[["goal", "fs", "holds"]].to_numpy().tolist()
+    [['highest accuracy', 'a', True]]
     """
-    runs = candidates(measured(runs, GAIN))
+    runs = candidates(measured(runs, GAIN, metric=metric))
     rows = []
-    for (task, classifier), own in runs.fillna({"task": "any"}).groupby(["task", "classifier"]):
+    for case, own in runs.fillna({"task": "any"}).groupby(["task", "classifier", "metric"]):
         own = matched(own, *_OPTION)
         table = block_means(own, GAIN, _OPTION)
         options, gains = [*table.columns, _KEEP_ALL], np.pad(table.to_numpy(), [(0, 0), (0, 1)])
         costs = {"fewest features": "subset.value", "quickest selection": "fs_runtime_s"}
-        rules: dict[str, Callable] = {"highest accuracy": _most_accurate}
+        rules: dict[str, Callable] = {"highest accuracy": _best}
         for goal, column in costs.items():
             if own[column].notna().all() and own[column].nunique() > 1:
                 cost = block_means(own.assign(cost=own[column]), "cost", _OPTION).median().to_numpy()
@@ -39,15 +61,15 @@ def recommendations(runs: pd.DataFrame, tolerance: float = TOLERANCE) -> pd.Data
         for goal, rule in rules.items():
             best = rule(gains.mean(axis=0))
             held_out = 0.0 if best == -1 and len(gains) > 1 else _held_out(gains, rule)
-            holds = best == -1 or held_out > (0 if rule is _most_accurate else -tolerance)
+            holds = best == -1 or held_out > (0 if rule is _best else -tolerance)
             estimates = gains[:, best].mean(), held_out, holds
-            rows.append((goal, task, classifier, *options[best], len(gains), *estimates))
-    columns = ["goal", "task", "classifier", *_OPTION, "datasets", "gain", "held_out_gain", "holds"]
+            rows.append((goal, *case, *options[best], len(gains), *estimates))
+    columns = ["goal", "task", "classifier", "metric", *_OPTION, "datasets", "gain", "held_out_gain", "holds"]
     return pd.DataFrame(rows, columns=columns)
 
 
 # A rule maps each option's mean gain to the position of its choice. The last option is all features.
-def _most_accurate(gain: np.ndarray) -> int:
+def _best(gain: np.ndarray) -> int:
     return int(np.argmax(gain)) if gain.max() > 0 else -1
 
 

@@ -6,14 +6,32 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fsbench.analysis.significance import DIGITS, check_alpha
+from fsbench.analysis.ranking import DIGITS, check_alpha
 
 
 def complexity_groups(recovery: pd.DataFrame, alpha: float = 0.05) -> pd.Series:
-    """Each dataset's group, from 1 for the easiest, given a datasets × selectors table of recovery.
+    """Group datasets by how hard their relevant features are to find.
 
     Datasets are ordered by mean recovery and start alone. The two most alike neighbouring groups merge, as
     long as Kruskal–Wallis finds no difference between them and none within their union.
+
+    Parameters
+    ----------
+    recovery : DataFrame
+        Datasets × selectors, from `dataset_scores(runs, "recovery")`.
+    alpha : float
+        Level of the tests.
+
+    Returns
+    -------
+    Series
+        Each dataset's group, from 1 for the easiest.
+
+    Examples
+    --------
+    >>> recovery = pd.DataFrame([[1, 1, 1, 0.9], [0, 0.1, 0, 0.2], [1, 0.9, 1, 1]], ["line", "xor", "and"])
+    >>> complexity_groups(recovery).to_dict()
+    {'line': 1, 'and': 1, 'xor': 2}
     """
     check_alpha(alpha)
     recovery = recovery.loc[recovery.mean(axis=1).sort_values(ascending=False, kind="stable").index]
@@ -33,7 +51,27 @@ def complexity_groups(recovery: pd.DataFrame, alpha: float = 0.05) -> pd.Series:
 
 
 def group_tests(recovery: pd.DataFrame, groups: pd.Series | dict) -> pd.DataFrame:
-    """For any grouping: its datasets, mean recovery, and Kruskal–Wallis within it and against the next."""
+    """Describe any grouping of datasets by Kruskal–Wallis tests.
+
+    Parameters
+    ----------
+    recovery : DataFrame
+        Datasets × selectors.
+    groups : Series or dict
+        Each dataset's group.
+
+    Returns
+    -------
+    DataFrame
+        For each group: its `datasets`, their mean `recovery`, and the p-values `p_within` it and `p_next`
+        against the next.
+
+    Examples
+    --------
+    >>> recovery = pd.DataFrame([[1, 1, 1, 1], [0, 0.1, 0, 0.3]], ["line", "xor"])
+    >>> group_tests(recovery, {"line": 1, "xor": 2})["recovery"].to_dict()
+    {1: 1.0, 2: 0.1}
+    """
     members = dict(list(recovery.groupby(pd.Series(groups))))
     values = [rows.to_numpy() for rows in members.values()]
     return pd.DataFrame(

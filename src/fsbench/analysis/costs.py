@@ -3,14 +3,69 @@
 import numpy as np
 import pandas as pd
 
-from fsbench.analysis.effects import GAIN
-from fsbench.analysis.matching import ALL_FEATURES, block_means, dataset_scores, matched
-from fsbench.analysis.runs import CHARACTERISTICS, measured
+from fsbench.analysis.folds import compare_folds, fold_table
+from fsbench.analysis.matching import ALL_FEATURES, block_means, dataset_scores, matched, with_all_features
+from fsbench.analysis.ranking import compare
+from fsbench.analysis.runs import CHARACTERISTICS, check_one_unit, measured
+from fsbench.analysis.scores import GAIN, MERIT, MetricChoice
 
+# Caches, clock speed and other programs shift all the folds of a run alike, where no test on them can see it.
+TIME_MARGIN = 1.5
 SIZES = ["n_instances", "n_features", "n_classes"]
 BREAK_EVEN_NEEDS = ["fs_runtime_s", "train_time_s", "baseline_train_time_s"]
-PARETO_NEEDS = [*BREAK_EVEN_NEEDS, GAIN]
 SPARE_DATASETS = 4  # beyond the number of coefficients, before an exponent is worth fitting
+
+
+def quicker(runs: pd.DataFrame, metric: str = "fs_runtime_s", alpha: float = 0.05) -> pd.DataFrame:
+    """Test which selectors are quicker than which.
+
+    One is quicker if it is ahead across the datasets, by the tests of `compare` on the logarithms. With too
+    few datasets for Wilcoxon's test, it is also if it is ahead on the folds of every one of them. In both
+    cases the other must take at least 1.5 times as long, and have been timed on the same machines.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting.
+    metric : {"fs_runtime_s", "train_time_s", "predict_time_s"}
+        The time. For the last two, all features is compared as well.
+    alpha : float
+        Level of the tests.
+
+    Returns
+    -------
+    DataFrame
+        Selectors × selectors, the quickest first: whether the row's is shown to be quicker than the column's.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": np.repeat(range(9), 3), "fs": list("abc") * 9})
+    >>> quicker(runs.assign(fs_runtime_s=[1, 1.1, 5] * 9)).loc["a"].to_dict()
+    {'a': False, 'b': False, 'c': True}
+    """
+    runs = with_all_features(matched(measured(runs, MERIT, metric=metric), "fs"), MERIT)
+    merits = block_means(runs, MERIT, ["fs"])
+    order = merits.mean().sort_values(ascending=False, kind="stable").index
+    if len(order) == 1:
+        return pd.DataFrame(False, order, order)
+
+    def by_a_margin(table: pd.DataFrame) -> np.ndarray:
+        means = table[order].mean().to_numpy()
+        return np.subtract.outer(means, means) >= np.log(TIME_MARGIN)
+
+    result = compare(merits, alpha)
+    shown = result.ahead.loc[order, order] & by_a_margin(merits)
+    if len(merits) < result.datasets_needed:
+        tables = [fold_table(own, MERIT) for _, own in runs.groupby("block")]
+        on_each = [(compare_folds(own).loc[order, order] < alpha) & by_a_margin(own) for own in tables]
+        shown |= np.all(on_each, axis=0)
+    machines = timing_machines(runs)[order].to_numpy()
+    return shown & np.equal.outer(machines, machines)
+
+
+def timing_machines(runs: pd.DataFrame) -> pd.Series:
+    """The set of machines on which each selector was timed."""
+    return runs["machine"].fillna("").astype(object).groupby(runs["fs"]).agg(frozenset)
 
 
 def _times_and_traits(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -22,7 +77,24 @@ def _times_and_traits(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def time_drivers(runs: pd.DataFrame) -> pd.DataFrame:
-    """Selectors × dataset characteristics: Spearman's correlation with selection time across datasets."""
+    """Find the characteristics of datasets that selection time follows.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting.
+
+    Returns
+    -------
+    DataFrame
+        Selectors × characteristics: Spearman's correlation with selection time across datasets.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": list("def"), "fs": "a", "n_features": [5, 50, 500]})
+    >>> time_drivers(runs.assign(fs_runtime_s=[1, 2, 9])).loc["a"].to_dict()
+    {'n_features': 1.0}
+    """
     times, traits = _times_and_traits(runs)
     both = pd.concat({"time": times, "trait": traits}, axis=1).corr("spearman")
     return (
@@ -35,8 +107,24 @@ def time_drivers(runs: pd.DataFrame) -> pd.DataFrame:
 def growth_exponents(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
     """Fit time ∝ rows^a × features^b × classes^c for each selector, by least squares on the logarithms.
 
-    One row per selector and size: exponent, its 1 − alpha interval (low, high) and the fit's r_squared.
-    Empty when the datasets are too few, or their sizes move in step so that no fit can tell them apart.
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting.
+    alpha : float
+        The intervals cover 1 − alpha.
+
+    Returns
+    -------
+    DataFrame
+        For each selector and size: the `exponent`, its interval from `low` to `high`, and `r_squared`.
+        Empty when the datasets are too few, or their sizes move in step so that no fit can tell them apart.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": range(6), "fs": "a", "n_instances": [1, 2, 3, 4, 5, 6]})
+    >>> growth_exponents(runs.assign(fs_runtime_s=runs["n_instances"] ** 2))["exponent"].round(2).tolist()
+    [2.0]
     """
     from statsmodels.regression.linear_model import OLS  # a second to import; only this needs it
 
@@ -58,9 +146,23 @@ def growth_exponents(runs: pd.DataFrame, alpha: float = 0.05) -> pd.DataFrame:
 
 
 def break_even(runs: pd.DataFrame) -> pd.DataFrame:
-    """Selectors × classifiers: the fits after which saved training time has paid for selection.
+    """Count the fits after which the training time saved has paid for selection.
 
-    The median over datasets; infinite where the selected features mostly train no faster.
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting.
+
+    Returns
+    -------
+    DataFrame
+        Selectors × classifiers: the median over datasets; infinite where training is mostly no faster.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": ["d"], "fs": "a", "classifier": "lda", "fs_runtime_s": 10})
+    >>> break_even(runs.assign(train_time_s=1, baseline_train_time_s=3))["lda"].to_dict()
+    {'a': 5.0}
     """
     runs = matched(measured(runs, *BREAK_EVEN_NEEDS), "fs")
     means = runs.groupby(["fs", "classifier", "block"])[BREAK_EVEN_NEEDS].mean()
@@ -73,18 +175,38 @@ def _upper_median(values: pd.Series) -> float:
     return values.sort_values().iloc[len(values) // 2]  # interpolating towards infinity has no meaning
 
 
-def pareto_front(runs: pd.DataFrame) -> pd.DataFrame:
-    """Accuracy against time for each classifier, selector and subset size, and for all features.
+def pareto_front(runs: pd.DataFrame, metric: MetricChoice = None) -> pd.DataFrame:
+    """Set the gain in score against time, for each classifier, selector and subset size.
 
-    `relative_time` is selecting, training and predicting once over training and predicting on all features
-    (geometric mean over datasets). `on_front` marks what nothing else beats on both counts.
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting.
+    metric : str or dict, optional
+        As for `tidy`, except that a name keeps only the datasets that have it.
+
+    Returns
+    -------
+    DataFrame
+        `relative_time` is selecting, training and predicting once over training and predicting on all
+        features (the geometric mean over datasets). The mean gain is in `balanced_accuracy_gain`, or in the
+        like for another metric. `on_front` marks what nothing else beats on both counts.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": "d", "fs": ["a", "b"], "r2": [0.9, 0.7], "baseline_r2": 0.8})
+    >>> runs = runs.assign(fs_runtime_s=1, train_time_s=1, baseline_train_time_s=4)
+    >>> pareto_front(runs).query("on_front")["fs"].tolist()
+    ['a']
     """
-    runs = measured(runs, *PARETO_NEEDS)
+    runs = measured(runs, *BREAK_EVEN_NEEDS, GAIN, metric=metric)
+    check_one_unit(runs, GAIN)
     spent = runs[["fs_runtime_s", "train_time_s", "predict_time_s"]].sum(axis=1)
     baseline = runs[["baseline_train_time_s", "baseline_predict_time_s"]].sum(axis=1)
     runs = runs.assign(log_time=np.log(spent.clip(lower=1e-9) / baseline.clip(lower=1e-9)))
     fronts = {name: _front(matched(own, "fs", "subset.value")) for name, own in runs.groupby("classifier")}
-    return pd.concat(fronts, names=["classifier", None]).reset_index(level=0).reset_index(drop=True)
+    points = pd.concat(fronts, names=["classifier", None]).reset_index(level=0).reset_index(drop=True)
+    return points.rename(columns={GAIN: f"{runs['metric'].iloc[0]}_gain"})
 
 
 def _front(runs: pd.DataFrame) -> pd.DataFrame:

@@ -1,20 +1,35 @@
 """Comparing methods on one dataset, where the folds overlap and a plain t-test is far too bold."""
 
-from itertools import combinations
+from ast import literal_eval
+from collections import Counter
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
 
-from fsbench.analysis.matching import ALL_FEATURES, matched
-from fsbench.analysis.runs import FOLD_COLUMNS, measured
-from fsbench.analysis.significance import DIGITS, check_alpha, holm, pair_matrix
+from fsbench.analysis.matching import ALL_FEATURES, matched, score_column, with_all_features
+from fsbench.analysis.ranking import DIGITS, check_alpha, holm, pair_matrix, wins_ties_losses
+from fsbench.analysis.runs import measured
+from fsbench.analysis.scores import MetricChoice, as_fold_values
 from fsbench.errors import InputError
 
 
 class Difference(NamedTuple):
+    """The result of `corrected_t_test`.
+
+    Attributes
+    ----------
+    mean : float
+        The mean difference.
+    low, high : float
+        Its interval.
+    p_value : float
+        Two-sided, against no difference.
+    """
+
     mean: float
     low: float
     high: float
@@ -22,9 +37,26 @@ class Difference(NamedTuple):
 
 
 def corrected_t_test(differences: ArrayLike, folds: int | None = None, alpha: float = 0.05) -> Difference:
-    """Nadeau and Bengio's test on two methods' per-fold differences, with a 1 − alpha interval.
+    """Test two methods' differences on the folds of a cross-validation, after Nadeau and Bengio (2003).
 
-    Give `folds` when the differences come from several repeats of the cross-validation.
+    Parameters
+    ----------
+    differences : array-like
+        One for each fold.
+    folds : int, optional
+        The folds of one cross-validation, if the differences come from several repeats of it.
+    alpha : float
+        The interval covers 1 − alpha.
+
+    Returns
+    -------
+    Difference
+        The mean with its interval, and the p-value.
+
+    Examples
+    --------
+    >>> round(corrected_t_test([0.02, 0.03, 0.01, 0.04, 0.02]).p_value, 3)
+    0.035
     """
     check_alpha(alpha)
     values = np.round(np.asarray(differences, dtype=float).ravel(), DIGITS)
@@ -33,35 +65,127 @@ def corrected_t_test(differences: ArrayLike, folds: int | None = None, alpha: fl
         raise InputError("The corrected t-test needs a finite difference for each of at least two folds.")
     mean = values.mean()
     error = np.sqrt(values.var(ddof=1) * (1 / len(values) + 1 / (folds - 1)))
-    margin = stats.t.ppf(1 - alpha / 2, len(values) - 1) * error
+    margin = special.stdtrit(len(values) - 1, 1 - alpha / 2) * error
     if np.ptp(values) > 0:
-        p_value = 2 * stats.t.sf(abs(mean) / error, len(values) - 1)
+        p_value = 2 * special.stdtr(len(values) - 1, -abs(mean) / error)
     else:  # no spread, so no t: all that is known is that every fold has the same sign
         p_value = 0.5 ** (folds - 1) if mean else 1.0
     return Difference(float(mean), float(mean - margin), float(mean + margin), float(p_value))
 
 
-def fold_scores(runs: pd.DataFrame) -> pd.DataFrame:
-    """One dataset's balanced accuracy as (seed, fold) × selectors and all features.
+def fold_difference(differences: pd.Series, alpha: float = 0.05) -> Difference:
+    """The corrected t-test on differences by (seed, fold), of which some may be undefined."""
+    known = differences.dropna()
+    folds = known.index.get_level_values(-1).nunique()
+    return corrected_t_test(known, folds, alpha) if folds > 1 else Difference(known.mean(), *[np.nan] * 3)
 
-    Classifiers and subset sizes share their folds, and are averaged within each.
+
+def by_fold(runs: pd.DataFrame, column: str, *keys: str) -> pd.Series:
+    """The values of `column` in each fold of each run, indexed by `keys` and the fold.
+
+    A run without folds counts as one fold.
     """
-    runs = matched(measured(runs, *FOLD_COLUMNS), "fs")
+    lists = map(as_fold_values, runs.get(f"fold_{column}", [None] * len(runs)))
+    values = [[whole] if folds is None else folds for folds, whole in zip(lists, runs[column], strict=True)]
+    lengths = list(map(len, values))
+    rows = runs[list(keys)].iloc[np.repeat(np.arange(len(runs)), lengths)]
+    index = pd.MultiIndex.from_frame(rows.assign(fold=np.concatenate([np.arange(n) for n in lengths])))
+    return pd.Series(np.concatenate(values), index)
+
+
+def fold_table(runs: pd.DataFrame, column: str) -> pd.DataFrame:
+    """(seed, fold) × selectors. Classifiers and sizes share their folds, and are averaged within each."""
+    return by_fold(runs, column, "fs", "seed").groupby(["seed", "fold", "fs"]).mean().unstack()
+
+
+def fold_scores(runs: pd.DataFrame, metric: MetricChoice = None) -> pd.DataFrame:
+    """Make one dataset's table of folds × selectors.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one dataset and setting.
+    metric : str or dict, optional
+        As for `dataset_scores`.
+
+    Returns
+    -------
+    DataFrame
+        (seed, fold) × selectors and all features. Classifiers and subset sizes are averaged within a fold.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": "d", "fs": ["a"], "r2": 0.6, "fold_r2": [[0.5, 0.7]]})
+    >>> fold_scores(runs)["a"].tolist()
+    [0.5, 0.7]
+    """
+    runs, column = score_column(runs, metric)
+    runs = matched(measured(runs, f"fold_{column}"), "fs")
     if runs["block"].nunique() > 1:
         raise InputError("Folds compare methods on one dataset. Choose one, or use compare for several.")
-    own, baseline = FOLD_COLUMNS
-    columns = {name: _per_fold(rows, own) for name, rows in runs.groupby("fs")}
-    return pd.DataFrame(columns | {ALL_FEATURES: _per_fold(runs, baseline)})
+    scores = fold_table(with_all_features(runs, column), column).rename_axis(columns=None)
+    return scores[sorted(scores.columns, key=lambda method: method == ALL_FEATURES)]
 
 
-def _per_fold(runs: pd.DataFrame, column: str) -> pd.Series:
-    wide = pd.DataFrame(runs[column].tolist(), index=runs["seed"]).rename_axis(columns="fold")
-    return wide.groupby("seed").mean().stack()
+def compare_folds(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:
+    """Test every pair of methods on one dataset's folds.
 
+    Parameters
+    ----------
+    scores : DataFrame
+        From `fold_scores`.
+    higher_is_better : bool
+        False for errors and times.
 
-def compare_folds(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each pair's corrected t-test p-value on `fold_scores`, with Holm's correction; best mean first."""
-    order = list(scores.mean().sort_values(ascending=False, kind="stable").index)
-    folds = scores.index.get_level_values(-1).nunique()
-    p_values = [corrected_t_test(scores[a] - scores[b], folds).p_value for a, b in combinations(order, 2)]
+    Returns
+    -------
+    DataFrame
+        Methods × methods, the best mean first: the corrected t-test's p-values, with Holm's correction.
+
+    Examples
+    --------
+    >>> scores = pd.DataFrame({"a": [0.70, 0.72, 0.69, 0.71], "b": [0.80, 0.81, 0.80, 0.79]})
+    >>> compare_folds(scores).round(3).loc["b"].to_dict()
+    {'b': 1.0, 'a': 0.002}
+    """
+    order = list(scores.mean().sort_values(ascending=not higher_is_better, kind="stable").index)
+    p_values = [fold_difference(scores[a] - scores[b]).p_value for a, b in combinations(order, 2)]
     return pair_matrix(holm(p_values), order)
+
+
+def versus_on_folds(scores: pd.DataFrame, control: str, alpha: float) -> pd.DataFrame:
+    """`Comparison.versus` for one dataset's folds, where the effect is the mean difference."""
+    leads = scores.drop(columns=control).rsub(scores[control], axis=0).round(DIGITS)
+    rows = {name: (*wins_ties_losses(lead), *fold_difference(lead, alpha)) for name, lead in leads.items()}
+    table = pd.DataFrame.from_dict(
+        rows, "index", columns=["wins", "ties", "losses", "effect", "low", "high", "p_value"]
+    )
+    return table.assign(p_value=holm(table["p_value"]), ahead=table["effect"] > 0)
+
+
+def column_frequency(runs: pd.DataFrame) -> pd.Series:
+    """Count how often each selector chose each column.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting, with the column `selected`.
+
+    Returns
+    -------
+    Series
+        The share of folds, by dataset, selector, subset size and column, the most often chosen first.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": "d", "fs": ["a"], "selected": [[["x", "y"], ["z", "y"]]]})
+    >>> column_frequency(runs)["d", "a", 0].to_dict()
+    {'y': 1.0, 'x': 0.5, 'z': 0.5}
+    """
+    keys = ["dataset", "fs", "subset.value"]
+    runs = measured(runs, "selected").drop_duplicates([*keys, "seed"])  # classifiers share the selection
+    shares = []
+    for key, selections in runs.groupby(keys)["selected"]:
+        folds = [fold for own in selections for fold in (literal_eval(own) if isinstance(own, str) else own)]
+        shares += [(*key, name, n / len(folds)) for name, n in Counter(chain(*folds)).most_common()]
+    return pd.DataFrame(shares, columns=[*keys, "column", "share"]).set_index([*keys, "column"])["share"]

@@ -1,21 +1,49 @@
 """Fair averages: methods are compared only on the cells that all of them finished."""
 
+import re
+
 import pandas as pd
 
-from fsbench.analysis.labels import NOISES
-from fsbench.analysis.runs import measured
+from fsbench.analysis.runs import AXES, check_one_unit, finished, measured
+from fsbench.analysis.scores import MERIT, MetricChoice
 
 ALL_FEATURES = "all features"
-RANDOM = "random"
-AXES = ["dataset", "fs", "classifier", "subset.value", "seed", *NOISES]
+_RANDOM = re.compile(r"random( v\d+)?( \(.*\))?", re.IGNORECASE)
 
 # A method joins a comparison only if the others keep this share of their cells.
 KEPT_SHARE = 0.75
 
 
+def is_random(name: str) -> bool:
+    """Whether a selector is the one that picks at random."""
+    return bool(_RANDOM.fullmatch(name))
+
+
 def is_reference(name: str) -> bool:
     """All features and random picks are yardsticks, never candidates."""
-    return name in (ALL_FEATURES, RANDOM) or name.startswith(f"{RANDOM} (")
+    return name == ALL_FEATURES or is_random(name)
+
+
+def candidates(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs without random picks, unless those are all there is."""
+    real = runs[~runs["fs"].isin([name for name in runs["fs"].unique() if is_reference(name)])]
+    return runs if real.empty else real
+
+
+def baseline_runs(runs: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """The baselines of `runs` in `columns`, where there are any, as the runs of one more selector."""
+    runs = finished(runs, f"baseline_{columns[0]}")
+    values = {
+        prefix + name: runs.get(f"{prefix}baseline_{name}") for name in columns for prefix in ("", "fold_")
+    }
+    return runs.assign(fs=ALL_FEATURES, **values).drop_duplicates(AXES)
+
+
+def with_all_features(runs: pd.DataFrame, column: str) -> pd.DataFrame:
+    """`runs` and their baselines in `column`, if every run has one."""
+    if f"baseline_{column}" not in runs or runs[f"baseline_{column}"].isna().any():
+        return runs
+    return pd.concat([runs, baseline_runs(runs, column)], ignore_index=True)
 
 
 def cell_ids(runs: pd.DataFrame, by: str) -> pd.Series:
@@ -30,7 +58,7 @@ def panels(runs: pd.DataFrame, by: str) -> list[pd.DataFrame]:
     to that part, so it gets a panel of its own, with every method that covers that part.
     """
     ids = cell_ids(runs, by)
-    cells = {method: set(own) for method, own in ids.groupby(runs[by])}
+    cells = {method: set(own.tolist()) for method, own in ids.groupby(runs[by])}
     methods = sorted(cells, key=lambda method: -len(cells[method]))
     found, placed = [], set()
     for first in methods:
@@ -53,20 +81,87 @@ def matched(runs: pd.DataFrame, *axes: str) -> pd.DataFrame:
     return runs
 
 
-def block_means(runs: pd.DataFrame, metric: str, by: list[str]) -> pd.DataFrame:
+def main_variants(runs: pd.DataFrame) -> pd.Series:
+    """Each selector's variant with the most cells; among equals the default, and never the best by score."""
+    runs = finished(runs).assign(default=lambda own: own["fs_default"].str.lower() == "true")
+    variants = runs.groupby(["fs_family", "fs"], as_index=False).agg(
+        cells=("fs", "size"), default=("default", "any")
+    )
+    best_first = variants.sort_values(["cells", "default", "fs"], ascending=[False, False, True])
+    return best_first.groupby("fs_family")["fs"].first()
+
+
+def block_means(runs: pd.DataFrame, column: str, by: list[str]) -> pd.DataFrame:
     """Independent datasets × the combinations of `by`, with all else averaged within the dataset."""
-    return runs.pivot_table(metric, index="block", columns=by).rename_axis(index="dataset")
+    means = runs.groupby(["block", *by])[column].mean().dropna().unstack(by)
+    return means.sort_index(axis=1).rename_axis(index="dataset")
 
 
-def dataset_scores(runs: pd.DataFrame, metric: str = "balanced_accuracy", by: str = "fs") -> pd.DataFrame:
-    """The datasets × methods table that `compare` takes.
+def score_column(runs: pd.DataFrame, metric: MetricChoice) -> tuple[pd.DataFrame, str]:
+    """The measured runs and the column to read: a named metric as it is, or else the merit."""
+    if isinstance(metric, str):
+        return measured(runs, metric), metric
+    return measured(runs, MERIT, metric=metric), MERIT
 
-    `by` is "fs", "classifier" or "subset.value". The other two and the seeds are averaged within each
-    dataset, over the cells that all methods share. Balanced accuracy by selector gains a column for
-    all features.
+
+def dataset_scores(runs: pd.DataFrame, metric: MetricChoice = None, by: str = "fs") -> pd.DataFrame:
+    """Make the datasets × methods table that `compare` and `rate` take.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting.
+    metric : str or dict, optional
+        A name gives that column as it is, for the datasets that have it. Otherwise each dataset gets its
+        `metric_merit` (see `tidy`), for which more is better.
+    by : {"fs", "classifier", "subset.value"}
+        What the columns are. The other two and the seeds are averaged within each dataset, over the cells
+        that all methods share.
+
+    Returns
+    -------
+    DataFrame
+        A score by selector has a column for all features too, if every run has a baseline.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": "d", "fs": ["a", "b"], "rmse": [3, 5], "baseline_rmse": 4})
+    >>> dataset_scores(runs, "rmse").loc["d"].to_dict()
+    {'a': 3.0, 'b': 5.0, 'all features': 4.0}
     """
-    runs = matched(measured(runs, metric), by)
-    scores = block_means(runs, metric, [by])
-    if (metric, by) == ("balanced_accuracy", "fs") and runs["baseline_balanced_accuracy"].notna().all():
-        scores[ALL_FEATURES] = runs.groupby("block")["baseline_balanced_accuracy"].mean()
-    return scores
+    runs, column = score_column(runs, metric)
+    runs = matched(runs, by)
+    if by == "fs" and not column.endswith("_s"):
+        runs = with_all_features(runs, column)
+    scores = block_means(runs, column, [by])
+    return scores[sorted(scores.columns, key=lambda method: method == ALL_FEATURES)]
+
+
+def mean_by(runs: pd.DataFrame, metric: str, *axes: str, across: str = "mean") -> pd.Series:
+    """Average a metric on shared cells, with every dataset counting once.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting.
+    metric : str
+        A column of `tidy(runs)`. One whose units differ between the datasets, such as RMSE, is refused.
+    *axes : str
+        What to tell apart, such as "fs" and "classifier".
+    across : {"mean", "median", "std"}
+        How the datasets are combined.
+
+    Returns
+    -------
+    Series
+        A value for each combination of `axes`.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": ["d", "d", "e"], "seed": [0, 1, 0], "fs": "a", "r2": [0, 0, 1]})
+    >>> mean_by(runs, "r2", "fs").to_dict()
+    {'a': 0.5}
+    """
+    runs = measured(runs, metric)
+    check_one_unit(runs, metric)
+    return block_means(matched(runs, *axes), metric, list(axes)).agg(across)

@@ -3,26 +3,42 @@
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import combinations
+from math import comb, floor, log2
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import special, stats
+from scipy.spatial.distance import squareform
 
-from fsbench.analysis.significance import DIGITS, check_alpha, holm, pair_matrix
 from fsbench.errors import InputError
 
+DIGITS = 12  # beyond these, two means differ only by the order of summation
 # With fewer, the F approximation rejects far too often: 19% of the time for 3 methods on 3 datasets.
 MIN_DATASETS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The result of `compare`. With too few datasets the ranks stand and every p-value is NaN."""
+    """The result of `compare`. With fewer than five datasets the ranks stand and every p-value is NaN.
+
+    Attributes
+    ----------
+    scores, alpha, higher_is_better, same_units
+        As given to `compare`.
+    mean_ranks : Series
+        One per method, in the order of the columns; 1 is best.
+    chi_square, f_statistic, p_value : float
+        Friedman's statistic, its Iman–Davenport form, and the p-value against all methods being alike.
+    critical_difference : float
+        The gap in mean rank beyond which Nemenyi's test tells two methods apart.
+    """
 
     scores: pd.DataFrame
     alpha: float
+    higher_is_better: bool
+    same_units: bool
     mean_ranks: pd.Series
-    """One per method, in the order of the columns; 1 is best."""
     chi_square: float
     f_statistic: float
     p_value: float
@@ -30,10 +46,12 @@ class Comparison:
 
     @property
     def tested(self) -> bool:
+        """Whether there are enough datasets for any test."""
         return len(self.scores) >= MIN_DATASETS
 
     @property
     def significant(self) -> bool:
+        """Whether the methods are shown to differ at all."""
         return bool(self.p_value < self.alpha)
 
     @property
@@ -61,24 +79,89 @@ class Comparison:
         """Each pair's Wilcoxon signed-rank p-value, with Holm's correction over all pairs."""
         return pair_matrix(holm([self._paired_p(*pair) for pair in combinations(self.order, 2)]), self.order)
 
-    def against(self, control: str) -> pd.Series:
-        """Each other method's Wilcoxon p-value against `control`, with Holm's correction over those pairs."""
-        others = [method for method in self.order if method != control]
-        return pd.Series(holm([self._paired_p(method, control) for method in others]), others)
+    @property
+    def datasets_needed(self) -> int:
+        """The fewest datasets on which `wilcoxon` can tell a pair of this many methods apart."""
+        return datasets_needed(comb(len(self.order), 2), self.alpha)
 
-    def signed_ranks(self, a: str, b: str) -> np.ndarray:
-        """The ranks of the differences a − b by size, with their signs. Ties between a and b are dropped."""
-        pair = self.scores[[a, b]].to_numpy()
-        differences = np.round((pair[:, 0] - pair[:, 1]) / (np.abs(pair).max() or 1), DIGITS)
-        differences = differences[differences != 0]
-        return np.sign(differences) * stats.rankdata(np.abs(differences))
+    @cached_property
+    def ahead(self) -> pd.DataFrame:
+        """Whether each row's method is shown to beat each column's.
+
+        The test is Wilcoxon's, or Nemenyi's with fewer than `datasets_needed`. It is chosen by the size of
+        the study alone, since taking whichever test rejects would reject too often.
+        """
+        if len(self.scores) < self.datasets_needed:
+            return self.nemenyi & np.triu(np.ones(self.nemenyi.shape, bool))
+        return (self.wilcoxon < self.alpha) & [[self._beats(a, b) for b in self.order] for a in self.order]
+
+    def against(self, control: str) -> pd.Series:
+        """Test each other method against one.
+
+        Parameters
+        ----------
+        control : str
+            That method.
+
+        Returns
+        -------
+        Series
+            Wilcoxon's p-values, with Holm's correction over these pairs only.
+        """
+        if control not in self.order:
+            raise InputError(f"control must be one of the methods {self.order}; got {control!r}.")
+        others = [method for method in self.order if method != control]
+        return pd.Series(holm([self._paired_p(control, method) for method in others]), others)
+
+    def versus(self, control: str) -> pd.DataFrame:
+        """Set one method against each of the others.
+
+        Parameters
+        ----------
+        control : str
+            That method.
+
+        Returns
+        -------
+        DataFrame
+            For each other method: the control's `wins`, `ties` and `losses`; its lead as `effect`, with an
+            interval from `low` to `high`; the `p_value` of `against`; and whether that test leans towards the
+            control being `ahead`. The effect is Hodges and Lehmann's median of the differences. Without
+            `same_units` it is the share of the untied datasets won.
+        """
+        p_values = self.against(control)
+        effect = _hodges_lehmann if self.same_units else _share_won
+        leads = [self._leads(control, other) for other in p_values.index]
+        rows = [(*wins_ties_losses(lead), *effect(lead, self.alpha)) for lead in leads]
+        columns = ["wins", "ties", "losses", "effect", "low", "high"]
+        ahead = [self._beats(control, other) for other in p_values.index]
+        return pd.DataFrame(rows, p_values.index, columns).assign(p_value=p_values, ahead=ahead)
+
+    def _beats(self, a: str, b: str) -> bool:
+        return bool(self._signed_ranks(a, b).sum() > 0)
+
+    def _leads(self, a: str, b: str) -> np.ndarray:
+        """By how much `a` is better on each dataset, less rounding error; only the sign if units differ."""
+        own, other = self.scores[a].to_numpy(), self.scores[b].to_numpy()
+        size = max(np.abs(own).max(), np.abs(other).max()) or 1
+        leads = np.round((own - other) / size, DIGITS) * (size if self.higher_is_better else -size)
+        return leads if self.same_units else np.sign(leads)
+
+    def _signed_ranks(self, a: str, b: str) -> np.ndarray:
+        leads = self._leads(a, b)
+        return np.sign(leads[leads != 0]) * stats.rankdata(np.abs(leads[leads != 0]))
 
     def _paired_p(self, a: str, b: str) -> float:
-        return _wilcoxon_p(self.signed_ranks(a, b)) if self.tested else np.nan
+        return _wilcoxon_p(self._signed_ranks(a, b)) if self.tested else np.nan
 
 
 def compare(
-    scores: pd.DataFrame, alpha: float = 0.05, higher_is_better: bool = True, *, tie_correction: bool = True
+    scores: pd.DataFrame,
+    alpha: float = 0.05,
+    higher_is_better: bool = True,
+    *,
+    same_units: bool = True,
+    tie_correction: bool = True,
 ) -> Comparison:
     """Rank methods within each dataset and test whether they differ.
 
@@ -92,8 +175,16 @@ def compare(
         Level of the tests and of the critical difference.
     higher_is_better : bool
         False for errors and times.
+    same_units : bool
+        False if the rows hold different metrics, or errors of different scales. The sizes of differences are
+        then ignored, which turns Wilcoxon's test into the sign test.
     tie_correction : bool
         False gives the statistics as Demšar prints them, which are conservative when scores tie.
+
+    Returns
+    -------
+    Comparison
+        The ranks and the tests.
 
     Examples
     --------
@@ -101,6 +192,8 @@ def compare(
     >>> result = compare(scores)
     >>> result.order, result.significant
     (['a', 'b', 'c'], True)
+    >>> result.versus("b").loc["c", ["wins", "ties", "losses"]].tolist()
+    [5, 0, 1]
     """
     check_alpha(alpha)
     scores = as_numbers(scores)
@@ -112,12 +205,45 @@ def compare(
     return Comparison(
         scores=scores,
         alpha=alpha,
+        higher_is_better=higher_is_better,
+        same_units=same_units,
         mean_ranks=pd.Series(ranks.mean(axis=0), scores.columns, name="mean_rank"),
         chi_square=chi_square,
         f_statistic=f_statistic,
         p_value=_omnibus_p(ranks, f_statistic) if n >= MIN_DATASETS else np.nan,
         critical_difference=float(_range_quantile(alpha, k) * np.sqrt(k * (k + 1) / (12 * n))),
     )
+
+
+def check_alpha(alpha: float) -> None:
+    """Refuse a level that is no probability."""
+    if not 0 < alpha < 1:
+        raise InputError(f"alpha must lie between 0 and 1, such as 0.05; got {alpha}.")
+
+
+def datasets_needed(pairs: int, alpha: float) -> int:
+    """The fewest datasets on which winning them all, whose p is 2 / 2^n, survives correction over `pairs`."""
+    return max(floor(log2(2 * pairs / alpha)) + 1, MIN_DATASETS)
+
+
+def holm(p_values: ArrayLike) -> np.ndarray:
+    """Holm's step-down adjustment. (statsmodels' forces a garbage collection on every call.)"""
+    raw = np.asarray(p_values, dtype=float)
+    order = np.argsort(raw)
+    adjusted = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
+    return np.minimum(adjusted, 1)[np.argsort(order)]
+
+
+def pair_matrix(p_values: np.ndarray, methods: list) -> pd.DataFrame:
+    """A symmetric table from p-values in the order of `itertools.combinations(methods, 2)`."""
+    labels = pd.Index(methods)
+    return pd.DataFrame(squareform(p_values) + np.eye(len(methods)), labels, labels)
+
+
+def wins_ties_losses(leads: ArrayLike) -> tuple[int, int, int]:
+    """How many of `leads` are above, at and below zero."""
+    signs = np.sign(leads)
+    return int(np.sum(signs > 0)), int(np.sum(signs == 0)), int(np.sum(signs < 0))
 
 
 def rank_rows(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:
@@ -176,7 +302,34 @@ def _range_quantile(alpha: float, k: int) -> float:
 def _wilcoxon_p(signed_ranks: np.ndarray) -> float:
     if len(signed_ranks) < 2:
         return 1.0
+    if np.ptp(np.abs(signed_ranks)) == 0:  # only the signs tell, and their test is exact at any size
+        return float(stats.binomtest(int((signed_ranks > 0).sum()), len(signed_ranks)).pvalue)
     if len(signed_ranks) > 13:
         return float(stats.wilcoxon(signed_ranks).pvalue)
     # The exact test that stats.wilcoxon runs on small samples with ties, 40 times faster.
     return float(stats.permutation_test((signed_ranks,), np.sum, permutation_type="samples").pvalue)
+
+
+def _hodges_lehmann(leads: np.ndarray, alpha: float) -> tuple[float, float, float]:
+    """The median of the pairwise means, and the shifts that Wilcoxon's test would not reject."""
+    means = np.sort(np.add.outer(leads, leads)[np.triu_indices(len(leads))]) / 2
+    beyond = _signed_rank_tail(len(leads), alpha)
+    low, high = means[[beyond - 1, -beyond]] if beyond else (np.nan, np.nan)
+    return float(np.median(means)), low, high
+
+
+@cache
+def _signed_rank_tail(n: int, alpha: float) -> int:
+    """How many of the lowest values of Wilcoxon's statistic have a chance of at most alpha / 2 together."""
+    law = np.ones(1)
+    for rank in range(1, n + 1):
+        law = (np.pad(law, (0, rank)) + np.pad(law, (rank, 0))) / 2
+    return int(np.searchsorted(law.cumsum(), alpha / 2, "right"))
+
+
+def _share_won(leads: np.ndarray, alpha: float) -> tuple[float, float, float]:
+    wins, _, losses = wins_ties_losses(leads)
+    if not wins + losses:
+        return np.nan, np.nan, np.nan
+    test = stats.binomtest(wins, wins + losses)
+    return test.statistic, *test.proportion_ci(1 - alpha)

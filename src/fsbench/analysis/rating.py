@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from fsbench.analysis.ranking import MIN_DATASETS, as_numbers, rank_rows
-from fsbench.analysis.significance import check_alpha
+from fsbench.analysis.folds import by_fold
+from fsbench.analysis.matching import baseline_runs, is_random
+from fsbench.analysis.ranking import MIN_DATASETS, as_numbers, check_alpha, rank_rows
+from fsbench.analysis.runs import AXES, measured, tidy
+from fsbench.analysis.scores import MERIT, MetricChoice
 from fsbench.errors import InputError
 
 ELO = 400 / np.log(10)  # points for a unit of log odds
@@ -77,6 +80,71 @@ def rate(
     low, high = (elo.iloc[1:].quantile(share) for share in (alpha / 2, 1 - alpha / 2))
     ratings = pd.DataFrame({"elo": elo.iloc[0], "low": low, "high": high}).round(6)
     return ratings.sort_values("elo", ascending=False, kind="stable")
+
+
+def leaderboard(
+    runs: pd.DataFrame,
+    metric: MetricChoice = None,
+    by: str | None = None,
+    *,
+    alpha: float = 0.05,
+    anchor: str | None = None,
+) -> pd.DataFrame:
+    """Rate selectors, and keeping all features, by the games they win.
+
+    Every pair meets on each fold of each cell that both were run on. A failed run loses to a finished one.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run, all of one setting. The datasets may have different tasks.
+    metric : str or dict, optional
+        As for `tidy`.
+    by : str, optional
+        A column such as "task", "classifier" or "subset.value", for a leaderboard for each of its values.
+    alpha : float
+        The intervals cover 1 − alpha.
+    anchor : str, optional
+        The selector that is rated 1000. By default it is `random`, and without that the mean rating.
+
+    Returns
+    -------
+    DataFrame
+        A row per selector, best first: `elo`, `low` and `high` as from `rate`; the `datasets` it finished;
+        over those, its mean `validity` and `stability` and its median `fs_runtime_s`.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": "d", "fs": ["mine", "random"], "r2": 0.5})
+    >>> runs["fold_r2"] = [[0.6, 0.6, 0.6, 0.2], [0.5, 0.5, 0.5, 0.5]]
+    >>> leaderboard(runs)["elo"].round(-1).to_dict()
+    {'mine': 1190.0, 'random': 1000.0}
+    """
+    runs = tidy(runs, metric)
+    scored = measured(runs, MERIT)
+    runs = runs[runs["setting"] == scored["setting"].iloc[0]]
+    if by is not None:
+        groups = runs[runs[by].isin(scored[by])].groupby(by)
+        boards = {value: leaderboard(own, alpha=alpha, anchor=anchor) for value, own in groups}
+        return pd.concat(boards, names=[by])
+    games = _games(scored, runs[runs["status"] != "finished"])
+    anchor = anchor or next(filter(is_random, games.columns), None)
+    means = scored.groupby(["fs", "block"])[["validity", "stability", "fs_runtime_s"]].mean().groupby("fs")
+    board = rate(games, alpha, anchor=anchor)
+    board["datasets"] = games.where(np.isfinite(games)).groupby("block").count().gt(0).sum()
+    return board.join(means.agg({"validity": "mean", "stability": "mean", "fs_runtime_s": "median"}))
+
+
+def _games(scored: pd.DataFrame, failed: pd.DataFrame) -> pd.DataFrame:
+    """(block, cell, fold) × the selectors that meet another, with minus infinity for a failure."""
+    keys = ["block", *(axis for axis in AXES if axis != "fs")]
+    players = pd.concat([scored, baseline_runs(scored, MERIT)])
+    games = by_fold(players, MERIT, *keys, "fs").groupby([*keys, "fold", "fs"]).mean().unstack()
+    if len(failed):
+        failures = failed.groupby([*keys, "fs"]).size().unstack()
+        lost = failures.reindex(games.index.droplevel("fold"), columns=games.columns).notna().to_numpy()
+        games = games.mask(lost, -np.inf)
+    return games.dropna(thresh=2).dropna(axis=1, how="all")
 
 
 def _wins(ranks: pd.DataFrame) -> np.ndarray:

@@ -1,22 +1,15 @@
 """The table of runs, checked and brought into the one shape that every analysis expects."""
 
-import json
-
 import numpy as np
 import pandas as pd
 
-from fsbench.analysis import labels
+from fsbench.analysis import names
+from fsbench.analysis.scores import GAIN, MERIT, SCORE, MetricChoice, as_floats, scale_of, with_scores
 from fsbench.errors import InputError
+from fsbench.evaluation.metrics import METRICS
 from fsbench.spreadsheet import FORMULA_START
 
-# Each metric that is ranked, and whether more of it is better.
-HIGHER_IS_BETTER = {
-    "balanced_accuracy": True,
-    "balanced_accuracy_change": True,
-    "recovery": True,
-    "stability": True,
-    "fs_runtime_s": False,
-}
+AXES = ["dataset", "fs", "classifier", "subset.value", "seed", *names.NOISES]
 CHARACTERISTICS = {
     "n_instances": "Rows",
     "n_features": "Features",
@@ -26,103 +19,143 @@ CHARACTERISTICS = {
     "class_entropy": "Class entropy",
     "mean_feature_correlation": "Feature correlation",
 }
-FOLD_COLUMNS = ["fold_balanced_accuracy", "fold_baseline_balanced_accuracy"]
 
-_TEXT_DEFAULTS = {
-    "dataset": None,
-    "fs": None,
-    "classifier": "the classifier",
-    "preprocess": "",
-    "subset": "",
-    "status": "finished",
-    "error": "",
-    "machine": None,
-    "fingerprint": None,
-}
-_ZERO_BY_DEFAULT = ["seed", "subset.value", *labels.NOISES]
-_NUMBERS = [
-    *_ZERO_BY_DEFAULT,
-    *HIGHER_IS_BETTER,
+_TEXTS = {"classifier": "the classifier", "status": "finished"}
+_TEXTS |= dict.fromkeys(["preprocess", "folds", "subset", "error"], "")
+_OPTIONAL_TEXTS = [
+    *("dataset", "fs", "task", "split", "metric", "machine", "imported"),
+    *("fingerprint", "lineage", "dataset.path", "fs_version", "classifier_version", "fs_default"),
+]
+_NUMBERS = dict.fromkeys(["seed", "subset.value", *names.NOISES], 0) | {"protocol_version": 1}
+_OPTIONAL_NUMBERS = [
+    *METRICS,
     *CHARACTERISTICS,
-    *("folds", "n_selected", "n_repeats", "n_irrelevant", "baseline_balanced_accuracy"),
+    *("baseline_balanced_accuracy", "balanced_accuracy_change", "recovery", "stability", "validity"),
+    *("n_selected", "n_repeats", "n_irrelevant", "time_ms", "fs_runtime_s"),
     *("train_time_s", "baseline_train_time_s", "train_time_change"),
     *("predict_time_s", "baseline_predict_time_s", "predict_time_change"),
 ]
-_ADDED = ["block", "task", "protocol", "setting"]
 
 
-def tidy(runs: pd.DataFrame) -> pd.DataFrame:
-    """A copy of `runs` with every known column present and every variant under a name of its own.
+def tidy(runs: pd.DataFrame, metric: MetricChoice = None) -> pd.DataFrame:
+    """Give every variant a name of its own, and find out which runs can be compared, and by what.
 
-    Only `dataset` and `fs` are required. `dataset`, `fs`, `classifier` and `preprocess` gain the options
-    in which same-named runs differ. The new columns are `block` (shared by datasets with the same
-    content), `task` ("binary" or "multiclass"), `protocol`, `setting` (the protocol with the noise) and
-    `balanced_accuracy_gain` (the plain difference from the baseline).
+    Parameters
+    ----------
+    runs : DataFrame
+        A row per run. Only the columns `dataset` and `fs` are required.
+    metric : str or dict, optional
+        A metric, or one for each of the tasks "binary", "multiclass" and "regression". A dataset that lacks
+        it is judged by the default: the table's column `metric`, or else balanced accuracy or R², or for the
+        arena's runs ROC AUC, log loss or RMSE.
+
+    Returns
+    -------
+    DataFrame
+        A copy in which `dataset`, `fs`, `classifier` and `preprocess` are followed by the options in which
+        runs of one name differ, and a method by v1, v2, ... if its code changed. Runs on equal content get
+        one name, and a cell that they repeat is kept once. The new columns are:
+
+        - `block`, shared by datasets that come from the same data, and `fs_family`, by a selector's variants;
+        - `task`, `protocol`, and `setting`, which is the protocol with the noise;
+        - `metric` and `metric_value`;
+        - `metric_merit`: the value, negated if less is better. For an error in the target's units, such as
+          RMSE, it is minus the logarithm, so that a difference of 0.01 is 1% on any dataset;
+        - `metric_gain`, the merit less that of all features, and `balanced_accuracy_gain`.
+
+    Examples
+    --------
+    >>> runs = pd.DataFrame({"dataset": "d", "fs": "relieff", "fs.n_neighbors": [3, 5], "r2": [0.7, 0.8]})
+    >>> tidy(runs)[["fs", "metric"]].to_numpy().tolist()
+    [['relieff (n_neighbors=3)', 'r2'], ['relieff (n_neighbors=5)', 'r2']]
     """
     if runs.empty:
         raise InputError("There are no runs to analyse. Make some with `fsbench run`, or widen the filter.")
-    if set(_ADDED) <= set(runs.columns):
-        return runs
-    runs = _typed(runs.reset_index(drop=True))
-    for axis in ("dataset", "fs", "classifier", "preprocess"):
-        runs[axis] = labels.variant_names(runs, axis)
-    runs["block"] = labels.block_names(runs)
-    runs["dataset"] = labels.version_names(runs)
-    classes = runs.groupby("block")["n_classes"].transform("max")
-    runs["task"] = pd.cut(classes, [1, 2, np.inf], labels=["binary", "multiclass"]).astype("str")
-    runs["protocol"] = labels.protocol_names(runs)
-    runs["setting"] = labels.setting_names(runs)
-
+    if {"block", "setting", MERIT} <= set(runs.columns):
+        return runs if metric is None else with_scores(runs, metric)
+    runs = _named(_typed(runs.reset_index(drop=True)))
     baseline = runs["baseline_balanced_accuracy"]
     runs["balanced_accuracy_gain"] = runs["balanced_accuracy"] - baseline
     change = runs["balanced_accuracy_gain"] / baseline.where(baseline > 0)
     runs["balanced_accuracy_change"] = runs["balanced_accuracy_change"].fillna(change)
-    return runs
+    return with_scores(runs, metric)
 
 
-def finished(runs: pd.DataFrame, *metrics: str) -> pd.DataFrame:
-    """Those of the tidy `runs` that finished and have all of `metrics`; possibly none."""
-    return runs[(runs["status"] == "finished") & runs[list(metrics)].notna().all(axis=1)]
+def finished(runs: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Those of the tidy `runs` that finished and have all of `columns`; possibly none."""
+    return runs[(runs["status"] == "finished") & runs[list(columns)].notna().all(axis=1)]
 
 
-def measured(runs: pd.DataFrame, *metrics: str, within: str = "setting") -> pd.DataFrame:
-    """The finished runs with all of `metrics`, tidied. Refuses runs that must not be averaged."""
-    runs = tidy(runs)
-    if unknown := [metric for metric in metrics if metric not in runs]:
+def measured(
+    runs: pd.DataFrame, *columns: str, metric: MetricChoice = None, within: str = "setting"
+) -> pd.DataFrame:
+    """The finished runs with all of `columns` and any named `metric`, tidied. Refuses several settings."""
+    runs = tidy(runs, metric)
+    if isinstance(metric, str):
+        runs = runs[runs["metric"] == metric]
+    if unknown := [column for column in columns if column not in runs]:
         raise InputError(f"The runs have no column named {unknown[0]!r}. Check its spelling.")
-    runs = finished(runs, *metrics)
-    if runs.empty:
-        raise InputError(f"No finished run has {' and '.join(metrics)}. Choose runs that measure it.")
-    if runs[within].nunique() > 1:
+    if (found := finished(runs, *columns)).empty:
+        name = runs["metric"].iloc[0]
+        words = {SCORE: name, MERIT: name, GAIN: f"baseline_{name}", f"fold_{MERIT}": f"fold_{name}"}
+        lacking = " and ".join(words.get(column, column) for column in columns)
+        raise InputError(f"No finished run has {lacking}. Choose runs that measure it.")
+    if found[within].nunique() > 1:
         raise InputError(
-            f"The runs were made under different settings ({'; '.join(runs[within].unique()[:3])}) and "
+            f"The runs were made under different settings ({'; '.join(found[within].unique()[:3])}) and "
             f"cannot be averaged. Analyse each group of tidy(runs).groupby({within!r}) apart."
         )
-    return runs
+    return found
+
+
+def check_one_unit(runs: pd.DataFrame, column: str) -> None:
+    """Refuse a mean of `column` over datasets on which it has different units."""
+    if column in (SCORE, MERIT, GAIN) and runs["metric"].nunique() > 1:
+        raise InputError(
+            f"The datasets are judged by {' and '.join(runs['metric'].unique())}, which cannot be averaged. "
+            "Choose one with metric=."
+        )
+    metric = runs["metric"].iloc[0] if column == SCORE else column.removeprefix("baseline_")
+    if runs["block"].nunique() > 1 and not metric.endswith("_s") and _is_error(runs, metric):
+        raise InputError(
+            f"{metric} is in the units of each dataset's target, so its mean over datasets says nothing. "
+            f"Use r2, or the column {GAIN!r} of tidy(runs, {metric!r})."
+        )
+
+
+def _is_error(runs: pd.DataFrame, metric: str) -> bool:
+    is_score = metric in METRICS or (metric != MERIT and f"baseline_{metric}" in runs)
+    return is_score and scale_of(runs, metric).by_ratio
 
 
 def _typed(runs: pd.DataFrame) -> pd.DataFrame:
-    given = runs.reindex(columns=[*_TEXT_DEFAULTS, *_NUMBERS, *FOLD_COLUMNS])
+    given = runs.reindex(columns=[*_TEXTS, *_OPTIONAL_TEXTS, *_NUMBERS, *_OPTIONAL_NUMBERS])
     for name in ("dataset", "fs"):
         if given[name].isna().any():
             raise InputError(f"Every run needs a value in the column {name!r}. Add it, or drop those runs.")
-    columns = {}
-    for name, default in _TEXT_DEFAULTS.items():
-        text = given[name].map(labels.as_text, na_action="ignore").astype("str")
-        text = text.str.replace(f"^'({FORMULA_START})", r"\1", regex=True)
-        columns[name] = text if default is None else text.fillna(default)
-    for name in _NUMBERS:
-        try:
-            numbers = given[name].astype(float)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"The column {name!r} must hold numbers: {error}.") from error
-        numbers = numbers.where(np.isfinite(numbers))
-        columns[name] = numbers.fillna(0) if name in _ZERO_BY_DEFAULT else numbers
-    for name in FOLD_COLUMNS:
-        columns[name] = given[name].map(_fold_list)
-    return pd.concat([runs.drop(columns=list(columns), errors="ignore"), pd.DataFrame(columns)], axis=1)
+    texts = given[[*_TEXTS, *_OPTIONAL_TEXTS]].map(names.as_text, na_action="ignore").astype("str")
+    texts = texts.apply(lambda text: text.str.replace(f"^'({FORMULA_START})", r"\1", regex=True))
+    numbers = given[[*_NUMBERS, *_OPTIONAL_NUMBERS]].apply(as_floats)
+    others = runs.drop(columns=given.columns, errors="ignore")
+    return pd.concat([others, texts.fillna(_TEXTS), numbers.fillna(_NUMBERS)], axis=1).copy()
 
 
-def _fold_list(value: object) -> list[float] | None:
-    values = np.asarray(json.loads(value) if isinstance(value, str) else value, dtype=object)
-    return values.astype(float).tolist() if values.ndim else None
+def _named(runs: pd.DataFrame) -> pd.DataFrame:
+    sources = names.source_ids(runs)
+    datasets = names.dataset_names(runs, sources)
+    runs["block"], runs["dataset"] = names.block_names(runs, datasets), datasets
+    runs["dataset"] = names.edited_dataset_names(runs)
+    by_classes = pd.cut(runs["n_classes"], [1, 2, np.inf], labels=["binary", "multiclass"]).astype("str")
+    tasks = runs["task"].fillna(by_classes)
+    runs["task"] = tasks.fillna(tasks.groupby(runs["dataset"]).transform("first"))
+    for axis in ("fs", "classifier"):
+        runs[axis] = names.versioned_names(runs, axis)
+    runs["fs_family"] = runs["fs"]
+    for axis in ("fs", "classifier", "preprocess"):
+        runs[axis] = names.variant_names(runs, axis)
+    runs["protocol"] = names.protocol_names(runs)
+    runs["setting"] = names.setting_names(runs)
+    # A cell that was run again after its file had moved would otherwise count twice.
+    finished_first = sources.loc[(runs["status"] != "finished").sort_values(kind="stable").index]
+    kept_source = finished_first.groupby([runs[axis] for axis in [*AXES, "setting"]]).transform("first")
+    return runs[sources == kept_source.sort_index()].copy()

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from fsbench.analysis.labels import as_text
+from fsbench.analysis.names import as_text
 from fsbench.errors import InputError
 from fsbench.experiment.settings import CommandSettings, Config
 from fsbench.report.wording import listed
@@ -52,7 +52,10 @@ def _only(runs: pd.DataFrame, key: str, values: list) -> pd.DataFrame:
             choices = listed(sorted(map(as_text, stored.values())), 40)
             raise InputError(f"None of these runs has {key}={value}. They have {choices}.")
     wanted = {_comparable(value) for value in values}
-    return runs[runs[key].isna() | runs[key].map(_comparable).isin(wanted)]
+    chosen = runs[key].isna() | runs[key].map(_comparable).isin(wanted)
+    if key in ("dataset", "dataset.path"):  # the same content may have been run under a former name
+        chosen |= runs["fingerprint"].isin(runs.loc[chosen, "fingerprint"].dropna())
+    return runs[chosen]
 
 
 def _comparable(value: object) -> float | str:

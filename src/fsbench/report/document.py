@@ -1,71 +1,162 @@
-"""What a report is made of. All text is plain; each output format escapes it in its own way."""
+"""What a page is made of. All text is plain; each output format escapes it in its own way."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+
+MOST_COLUMNS = 10  # of numbers, side by side
 
 
 @dataclass
 class Table:
+    """A table.
+
+    Attributes
+    ----------
+    name : str
+        The stem of its file.
+    caption : str
+        Whole sentences.
+    cells : DataFrame
+        Strings, under plain column names. The index is not shown.
+    text_columns : int
+        How many columns, from the left, hold words rather than numbers.
+    folded : bool
+        Whether only the caption shows until it is clicked.
+    bold : ndarray of bool, optional
+        Marks cells to stand out.
+    has_summary : bool
+        Whether the last row sums up the others.
+    """
+
     name: str
     caption: str
     cells: pd.DataFrame
-    """Strings, under plain column names. The index is not shown."""
     text_columns: int = 1
-    """How many columns, from the left, hold words rather than numbers."""
     folded: bool = False
+    bold: np.ndarray | None = None
+    has_summary: bool = False
+
+    def pieces(self) -> Iterator[tuple[list[str], list[list[tuple[str, bool]]]]]:
+        """The header and the rows of (text, is bold), in several pieces if too wide for one."""
+        cells = self.cells.fillna("").astype(str).to_numpy()
+        bold = np.zeros(cells.shape, bool) if self.bold is None else self.bold
+        numbers = np.arange(self.text_columns, cells.shape[1])
+        for some in np.array_split(numbers, -(-len(numbers) // MOST_COLUMNS) or 1):
+            columns = [*range(self.text_columns), *some]
+            rows = zip(cells[:, columns], bold[:, columns], strict=True)
+            yield list(map(str, self.cells.columns[columns])), [list(zip(*row, strict=True)) for row in rows]
 
 
 @dataclass
 class Chart:
+    """A figure.
+
+    Attributes
+    ----------
+    name : str
+        The stem of its files.
+    caption : str
+        Whole sentences.
+    draw : callable
+        Makes the figure at a width in inches: `style.WIDTH`, and `style.COLUMN` for phones and columns.
+    small : bool
+        Whether one column's width is the only one.
+    """
+
     name: str
     caption: str
-    figure: Figure
+    draw: Callable[[float], Figure]
+    small: bool = False
 
 
 @dataclass
 class Heading:
+    """A heading within a section.
+
+    Attributes
+    ----------
+    text : str
+        The heading.
+    """
+
     text: str
 
 
-Block = str | Heading | Table | Chart
+@dataclass
+class Drawer:
+    """Blocks that show when their title is clicked.
+
+    Attributes
+    ----------
+    title : str
+        Always shown.
+    blocks : list
+        What it holds.
+    is_open : bool
+        Whether they show from the start.
+    """
+
+    title: str
+    blocks: list["Block"]
+    is_open: bool = False
+
+
+Block = str | Heading | Table | Chart | Drawer
 
 
 @dataclass
 class Section:
+    """One question and its evidence.
+
+    Attributes
+    ----------
+    title : str
+        Its heading.
+    blocks : list
+        Paragraphs as strings, headings, tables, charts and drawers.
+    findings : list of str
+        Single sentences that come before the blocks, the most important first.
+    opening : int
+        How many of the findings deserve a place in the page's answer.
+    starts_part : bool
+        Whether it introduces the sections after it, which are on other runs.
+    """
+
     title: str
-    findings: list[str] = field(default_factory=list)
-    """Sentences for the opening answer."""
     blocks: list[Block] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    opening: int = 1
+    starts_part: bool = False
 
 
 @dataclass
-class Part:
-    """The sections on one set of runs that can be compared with each other."""
+class Page:
+    """A whole page.
+
+    Attributes
+    ----------
+    title, subtitle : str
+        At the top.
+    answer : list of str
+        The opening sentences. One that is also a section's finding links to that section.
+    sections : list of Section
+        The evidence.
+    """
 
     title: str
-    scope: str
+    subtitle: str
+    answer: list[str]
     sections: list[Section]
 
 
-@dataclass
-class Report:
-    title: str
-    summary: str
-    parts: list[Part]
-    notes: Section
-
-    @property
-    def answer(self) -> list[str]:
-        sentences = []
-        for number, part in enumerate(self.parts, 1):
-            if len(self.parts) > 1:
-                sentences.append(f"Part {number}: {part.title}.")
-            sentences += [finding for section in part.sections for finding in section.findings]
-        return sentences + self.notes.findings
-
-
-def labelled(cells: pd.DataFrame, *names: str) -> pd.DataFrame:
-    """`cells` with its index moved into leading columns called `names`."""
-    return cells.rename_axis(columns=None).reset_index(names=list(names), allow_duplicates=True)
+def exhibits(items: Iterable[Section | Block]) -> Iterator[Table | Chart]:
+    """The tables and charts in `items`, however deep."""
+    for item in items:
+        if isinstance(item, Section | Drawer):
+            yield from exhibits(item.blocks)
+        elif isinstance(item, Table | Chart):
+            yield item

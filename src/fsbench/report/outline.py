@@ -1,99 +1,146 @@
-"""From a table of runs to a report: which runs belong together, and which sections they support."""
+"""From a table of runs to a page: which runs belong together, and which sections they support."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import pandas as pd
 
-from fsbench.analysis.labels import NOISES
-from fsbench.analysis.matching import matched, panels
+from fsbench.analysis.matching import cell_ids, main_variants, matched, panels
+from fsbench.analysis.names import NOISES
+from fsbench.analysis.ranking import check_alpha
 from fsbench.analysis.runs import finished, tidy
-from fsbench.analysis.significance import check_alpha
+from fsbench.analysis.scores import MERIT, MetricChoice
 from fsbench.errors import InputError
-from fsbench.report.document import Part, Report
+from fsbench.report.document import Page, Section, exhibits
 from fsbench.report.evidence import Evidence
-from fsbench.report.sections import SECTIONS, noise, notes
-from fsbench.report.wording import capitalised, counted, listed
+from fsbench.report.names import control_name, name_files, with_display_names
+from fsbench.report.sections import SECTIONS, notes
+from fsbench.report.wording import capitalised, counted, listed, sentences
+
+MOST_SENTENCES = 5
 
 
-def outline(runs: pd.DataFrame, title: str, alpha: float) -> Report:
+class _Part(NamedTuple):
+    evidence: Evidence
+    newcomers: list[str]  # the selectors that no earlier part of its setting has
+    sections: list[Section]
+
+
+def outline(
+    runs: pd.DataFrame,
+    title: str,
+    alpha: float,
+    metric: MetricChoice = None,
+    control: str | None = None,
+    names: Mapping[str, str] | None = None,
+) -> Page:
+    """The report on `runs`, with the options of `write_report`."""
     check_alpha(alpha)
-    runs = tidy(runs)
-    if finished(runs).empty:
+    given = tidy(runs)
+    if finished(given).empty:
         raise InputError(
-            f"There is nothing to report: none of the {counted(len(runs), 'run')} finished. The first ended "
-            f"with: {runs['error'].iloc[0] or runs['status'].iloc[0]}. Put that right and run them again."
+            f"There is nothing to report: none of the {counted(len(given), 'run')} finished. The first ended "
+            f"with: {given['error'].iloc[0] or given['status'].iloc[0]}. Put that right and run them again."
         )
-    parts: list[Part] = []
-    shown: set[int] = set()
-    for _, same_protocol in sorted(runs.groupby("protocol"), key=lambda pair: -len(finished(pair[1]))):
-        for part, rows in _parts(same_protocol, alpha):
-            if part.sections:
-                parts.append(part)
-                shown.update(rows)
+    runs = with_display_names(tidy(given, metric), names or {})
+    control = control and control_name(str(control), given, runs)
+    parts = [
+        part for _, own in runs.groupby("protocol") for part in _parts(own, alpha, control) if part.sections
+    ]
     if not parts:
         raise InputError(
             "There is nothing to report: no finished run has a metric. "
             "Give the runs a column such as balanced_accuracy, recovery or fs_runtime_s."
         )
-    for part in parts[1:]:  # the opening answer stays short: a later part gives only its main finding
-        for section in part.sections[1:]:
-            section.blocks, section.findings = [*section.findings, *section.blocks], []
-    return Report(title, _summary(runs), parts, notes.section(runs, shown, alpha))
+    parts.sort(key=_prominence, reverse=True)
+
+    sections, headings = [], _headings(parts)
+    for number, (part, heading) in enumerate(zip(parts, headings, strict=True), 1):
+        if number > 1:
+            sections.append(Section(f"Part {number}: {heading}", [_scope(part.evidence)], starts_part=True))
+            for item in exhibits(part.sections):
+                item.name = f"part{number}-{item.name}"
+        sections += part.sections
+    closing = notes.section(runs, [part.evidence for part in parts], headings[1:])
+    name_files(exhibits([*sections, closing]))
+    findings = [finding for section in parts[0].sections for finding in section.findings[: section.opening]]
+    findings = findings or [finding for section in parts[0].sections for finding in section.findings]
+    answer = findings[: MOST_SENTENCES - len(closing.findings)] + closing.findings
+    return Page(title, _scope(parts[0].evidence), answer, [*sections, closing])
 
 
-def _parts(runs: pd.DataFrame, alpha: float) -> Iterator[tuple[Part, list[int]]]:
-    """One protocol's parts, each with the rows it draws on. Noisy runs go on curves where they can."""
-    series = list(_noise_series(finished(runs)))
-    on_curves = {
-        setting for kind, rows in series for setting in rows.loc[rows[kind] > rows[kind].min(), "setting"]
-    }
+def _prominence(part: _Part) -> tuple:
+    """The opening is on the control, the newest protocol, and then the most runs."""
+    evidence, runs = part.evidence, part.evidence.runs
+    has_control = evidence.control in set(runs["fs"])
+    return has_control, runs["protocol_version"].iloc[0], evidence.is_first, len(evidence.attempted)
+
+
+def _parts(runs: pd.DataFrame, alpha: float, control: str | None) -> Iterator[_Part]:
+    """One protocol's parts. Noisy runs go on curves where they can."""
+    runs, variants = _set_variants_aside(runs)
+    series = list(_noise_series(runs))
+    on_curves = {name for kind, rows in series for name in rows.loc[rows[kind] > rows[kind].min(), "setting"]}
     for _, attempted in runs.groupby(list(NOISES)):
         setting = attempted["setting"].iloc[0]
         if setting in on_curves or finished(attempted).empty:
             continue
+        # A run without the metric must not cost the others their cell, unless no run has it.
+        scored = finished(attempted, MERIT)
         compared: set[str] = set()
-        for panel in panels(finished(attempted), "fs"):
-            evidence = Evidence(panel, attempted[attempted["fs"].isin(panel["fs"])], alpha)
-            sections = [section for build in SECTIONS if (section := build(evidence))]
-            used = list(panel.index)
-            while series:  # they go in the first part, which has the least noise
-                kind, rows = series.pop(0)
-                sections += noise.sections(Evidence(rows, rows, alpha), kind)
-                used += list(rows.index)
-            title = setting or "all runs"
-            if compared:
-                title += f"; only the cells that {listed(sorted(set(panel['fs']) - compared))} finished"
+        for panel in panels(scored if len(scored) else finished(attempted), "fs"):
+            own_variants = variants[variants["setting"] == setting]
+            evidence = Evidence(panel, attempted, alpha, control, not compared, own_variants, series)
+            sections = [section for build in SECTIONS for section in build(evidence)]
+            yield _Part(evidence, sorted(set(panel["fs"]) - compared), sections)
             compared.update(panel["fs"])
-            yield Part(title, _scope(evidence, setting), sections), used
+            series = []  # they go in the first part, which has the least noise
+
+
+def _set_variants_aside(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The runs to rank, with one variant of each selector, and the variants to compare with that one.
+
+    A variant that shares no cell with the main one cannot be compared with it, and stays a method of its own.
+    """
+    runs = runs.assign(variant=runs["fs"])
+    is_main = runs["fs"] == runs["fs_family"].map(main_variants(runs))
+    cells = runs["fs_family"] + " " + cell_ids(runs, "fs").astype("str")
+    done = runs["status"] == "finished"
+    aside = (done & ~is_main & cells.isin(cells[is_main & done])).groupby(runs["fs"]).transform("any")
+    ranked, variants = runs[~aside], finished(runs[aside])
+    alone = ranked.groupby("fs_family")["fs"].transform("nunique") == 1
+    return ranked.assign(fs=ranked["fs"].mask(alone, ranked["fs_family"])), variants
 
 
 def _noise_series(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Runs that differ in the level of one kind of noise, and could be drawn as curves."""
-    runs = runs.dropna(subset=["recovery", "balanced_accuracy"], how="all")
     for kind, other in zip(NOISES, reversed(NOISES), strict=True):
-        for _, rows in runs.groupby(other):
+        for _, rows in finished(runs, MERIT).groupby(other):
             if rows[kind].nunique() > 1 and (rows := matched(rows, kind, "fs"))[kind].nunique() > 1:
                 yield kind, rows
 
 
-def _summary(runs: pd.DataFrame) -> str:
-    classifiers = runs.loc[runs["classifier"] != "none", "classifier"].nunique()
-    counts = {"run": len(runs), "dataset": runs["dataset"].nunique(), "selector": runs["fs"].nunique()}
-    return " · ".join(counted(n, noun) for noun, n in (counts | {"classifier": classifiers}).items() if n)
+def _headings(parts: list[_Part]) -> list[str]:
+    """What sets each part apart from the first."""
+    settings = [part.evidence.runs["setting"].iloc[0].split(", ") for part in parts]
+    headings = []
+    for (evidence, newcomers, _), setting in zip(parts, settings, strict=True):
+        words = [phrase for phrase in setting if phrase and phrase not in settings[0]]
+        selectors = listed(sorted(set(evidence.runs["fs"])), 4)
+        if not evidence.is_first and newcomers:
+            words.append(f"only the cells that {listed(newcomers, 4)} finished")
+        elif not evidence.is_first:
+            words.append(f"{selectors} with their further runs")
+        headings.append(", ".join(words) or f"{selectors} on {evidence.where}")
+    return headings
 
 
-def _scope(evidence: Evidence, setting: str) -> str:
-    runs = evidence.runs
-    sentences = [f"{counted(len(runs), 'run')} of {listed(sorted(set(runs['fs'])))} on {evidence.where}."]
-    if setting:
-        sentences.append(f"{capitalised(setting)}.")
-    if averaged := evidence.averaged("classifier", "subset.value", "seed"):
-        sentences.append(
-            f"Unless shown apart, {averaged} are averaged within each dataset, "
-            "over the cells that every compared method finished."
-        )
-    if (copies := runs["dataset"].nunique() - evidence.datasets) > 0:
-        sentences.append(
-            f"Datasets with the same content count once, under one name; that merges {copies} into others."
-        )
-    return " ".join(sentences)
+def _scope(evidence: Evidence) -> str:
+    runs, setting = evidence.runs, evidence.runs["setting"].iloc[0]
+    selectors = counted(runs["fs"].nunique(), "selector")
+    averaged = evidence.averaged("classifier", "subset.value", "seed")
+    return sentences(
+        f"{counted(len(runs), 'run')} of {selectors} on {evidence.where}.",
+        setting and f"{capitalised(setting)}.",
+        averaged and f"Unless shown apart, {averaged} are averaged within each dataset.",
+    )

@@ -1,26 +1,30 @@
 """The look that all figures share. Series differ in marker as well as in colour."""
 
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from functools import lru_cache
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextToPath
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from fsbench.analysis.matching import ALL_FEATURES, is_reference
+from fsbench.report.wording import as_label
 
-WIDTH = 6.9  # inches: the text width of a two-column page
+WIDTH, COLUMN = 6.9, 3.3  # inches: the text of a two-column page, and one of its columns
 INK, GREY, BLUE = "#1a1a1a", "#767676", "#0072B2"
 # Okabe and Ito's colour-blind safe set, with a dark blue and a brown for its black and yellow.
-_COLOURS = [BLUE, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#8C510A"]
+COLOURS = [BLUE, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#8C510A"]
+LETTER = 0.068  # inches: about the width of a letter
 _MARKERS = "os^Dv<>*PXh"
 _STYLE = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "font.size": 8,
+    "font.sans-serif": ["DejaVu Sans", "Arial"],
     "axes.titlesize": 8.5,
     "figure.labelsize": 8,
     "axes.spines.top": False,
@@ -33,79 +37,65 @@ _STYLE = {
     "lines.linewidth": 1.1,
     "lines.markersize": 3.8,
     "legend.frameon": False,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.4,
+    "legend.handlelength": 1.8,
+    "legend.labelspacing": 0.25,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.fonttype": "none",  # text stays text, in any script that the browser can show
     "svg.hashsalt": "fsbench",
 }
+# A face like Times suits a paper, and takes a third of the time to embed. It is narrower, so layouts hold.
+PDF_FONT = {"font.sans-serif": ["STIXGeneral", "DejaVu Sans"]}
 Format = Callable[[float], str]
 
 
 def house_style() -> AbstractContextManager:
+    """A context in which figures get our look, whatever the user's own settings."""
     return matplotlib.style.context(["default", _STYLE])
 
 
 def wrapped(name: object, width: int = 28) -> str:
-    return textwrap.fill(str(name), width)
+    """A name as a label, in lines of at most `width` characters."""
+    return textwrap.fill(as_label(name), width)
 
 
-def line_count(names: Iterable) -> int:
-    """The lines that the longest of `names` takes as a label."""
-    return max(wrapped(name).count("\n") + 1 for name in names)
+def extent(labels: Iterable[str]) -> tuple[float, int]:
+    """The inches that the widest of `labels` takes, and the lines that the tallest does."""
+    lines = [label.split("\n") for label in labels]
+    return max(_inches(line) for own in lines for line in own), max(map(len, lines))
+
+
+@lru_cache(1000)
+def _inches(line: str) -> float:
+    return TextToPath().get_text_width_height_descent(line, FontProperties(size=8), ismath=False)[0] / 72
 
 
 def styles(names: Iterable[str]) -> dict[str, dict]:
     """A look for each series. The references are black or grey, and broken."""
-    names = sorted(set(names))
+    names = sorted(set(names), key=str.casefold)
     looks = {
-        name: {"color": _COLOURS[i % len(_COLOURS)], "marker": _MARKERS[i % len(_MARKERS)]}
+        name: {"color": COLOURS[i % len(COLOURS)], "marker": _MARKERS[i % len(_MARKERS)]}
         for i, name in enumerate(name for name in names if not is_reference(name))
     }
-    for look in list(looks.values())[len(_COLOURS) :]:  # the colours come round again
-        look |= {"markerfacecolor": "white", "linestyle": "-."}
     for name in filter(is_reference, names):
-        colour, marker, line = (INK, "+", "--") if name == ALL_FEATURES else (GREY, "x", ":")
+        colour, marker, line = (INK, "", "--") if name == ALL_FEATURES else (GREY, "x", ":")
         looks[name] = {"color": colour, "marker": marker, "linestyle": line}
     return looks
 
 
 def ticks(axis: Axis, form: Format) -> None:
+    """Label the major ticks of `axis` with `form`, and no others."""
     axis.set_major_formatter(FuncFormatter(lambda value, _: form(value)))
     axis.set_minor_formatter(NullFormatter())
 
 
-def log_x(ax: Axes, form: Format) -> None:
+def log_x(ax: Axes, form: Format, most: int) -> None:
+    """Make the x axis logarithmic, with about `most` ticks at round values."""
     ax.set_xscale("log")
     low, high = ax.get_xlim()
-    steps = (1,) if high / low > 60 else (1, 2, 5) if high / low > 6 else (1, 1.5, 2, 3, 5, 7)
-    even = MaxNLocator(5, steps=[1, 2, 5, 10])  # a narrow range may hold just one of those steps
-    ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8) if high / low > 3 else even)
+    steps = (1,) if high / low > 10 ** (most / 3) else (1, 2, 5)
+    even = MaxNLocator(most, steps=[1, 2, 5, 10])  # a narrow range may hold just one of those steps
+    ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=most + 1) if high / low > 10 else even)
     ax.minorticks_off()
     ticks(ax.xaxis, form)
-
-
-def panel_grid(count: int, columns: int, series: Sequence[str], **shared: bool | str) -> tuple[Figure, list]:
-    """`count` panels in rows of `columns`, with room for a legend of `series` above."""
-    rows = -(-count // columns)
-    legend_rows = -(-len(series) // _legend_columns(series)) * line_count(series)
-    height = rows * (2.5 if columns <= 2 else 2.1) + 0.3 + 0.17 * legend_rows
-    figure = Figure((WIDTH if columns > 1 else 5.2, height), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)  # type: ignore[call-overload]
-    for spare in axes[count:]:
-        spare.remove()
-    for ax in axes[:count]:
-        ax.grid(axis="y")
-    return figure, axes[:count]
-
-
-def _legend_columns(series: Sequence[str]) -> int:
-    longest = min(max(map(len, series)), 28)
-    rows = -(-len(series) // (78 // (longest + 7)))
-    return -(-len(series) // rows)
-
-
-def finish_grid(figure: Figure, looks: dict[str, dict], x_label: str, y_label: str) -> Figure:
-    handles = [Line2D([], [], **look) for look in looks.values()]
-    names = list(looks)
-    figure.legend(handles, map(wrapped, names), loc="outside upper center", ncols=_legend_columns(names))
-    figure.supxlabel(x_label)
-    figure.supylabel(y_label)
-    return figure

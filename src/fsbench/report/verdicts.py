@@ -1,20 +1,19 @@
-"""One ranking, told three ways from the same result: in sentences, as a diagram and as tables."""
+"""What a comparison shows, in sentences and in tables."""
 
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
 import pandas as pd
 
-from fsbench.analysis.matching import ALL_FEATURES, cell_ids, dataset_scores, is_reference
-from fsbench.analysis.ranking import MIN_DATASETS, Comparison, compare, rank_rows
-from fsbench.analysis.runs import HIGHER_IS_BETTER, finished
-from fsbench.report import diagrams, wording
-from fsbench.report.document import Block, Chart, Table, labelled
+from fsbench.analysis.folds import fold_scores, versus_on_folds
+from fsbench.analysis.matching import ALL_FEATURES, is_random, is_reference
+from fsbench.analysis.ranking import Comparison
+from fsbench.analysis.scores import MERIT
+from fsbench.report import plots, wording
+from fsbench.report.document import Block, Chart, Table
 from fsbench.report.evidence import Evidence
-from fsbench.report.wording import listed, number, p_is, sentences
-
-
-def ranked(evidence: Evidence, metric: str, by: str = "fs") -> Comparison | None:
-    """The comparison of the methods on `metric`, or None if there is only one."""
-    scores = dataset_scores(evidence.runs, metric, by)
-    return compare(scores, evidence.alpha, HIGHER_IS_BETTER[metric]) if scores.shape[1] > 1 else None
+from fsbench.report.wording import capitalised, labelled, listed, number, p_is, subject
 
 
 def leaders(ranks: pd.Series) -> list[str]:
@@ -24,96 +23,116 @@ def leaders(ranks: pd.Series) -> list[str]:
     return list(ranks.index[ranks == ranks.min()])
 
 
-def lead(names: list[str], verb: str) -> str:
-    """ "a ranks first", or "a and b rank joint first"."""
-    return f"{names[0]} {verb}s first" if len(names) == 1 else f"{listed(names)} {verb} joint first"
+def ranks_first(names: Sequence[str]) -> str:
+    """Either "a ranks first" or "a and b rank joint first"."""
+    return subject(names, "ranks first", "rank joint first")
+
+
+def behind(ranks: pd.Series) -> list[str]:
+    """The selectors or classifiers that rank below the leaders."""
+    worse = ranks[ranks.round(9) > ranks[leaders(ranks)].round(9).max()].sort_values(kind="stable")
+    return [name for name in worse.index if name != ALL_FEATURES]
 
 
 def random_caveat(ranks: pd.Series) -> str:
     """Leaders are chosen among real selectors, which must not hide that chance did as well."""
-    best = leaders(ranks)[0]
-    chance = ranks[[name for name in ranks.index if is_reference(name) and name not in (ALL_FEATURES, best)]]
-    return "Random picks do at least as well." if (chance <= ranks[best]).any() else ""
+    unbeaten = ranks.index.difference([*leaders(ranks), *behind(ranks)])
+    return ", but picking at random does at least as well" if any(map(is_random, unbeaten)) else ""
 
 
-def standing(result: Comparison, leader: str) -> str:
-    """How far the tests support `leader` being ahead of the other selectors or classifiers."""
-    return sentences(random_caveat(result.mean_ranks), _support(result, leader))
+def lead(others: Sequence[str], clear: Sequence[str]) -> str:
+    """A clause on which of `others` the leader is shown to be ahead of."""
+    close = [name for name in others if name not in clear]
+    if not (clear and close):
+        whom = listed(others) if len(others) < 3 else "every other" if clear else "the others"
+        return f"the lead over {whom} {'is clear' if clear else 'could be chance'}"
+    return f"the lead over {listed(clear, 5)} is clear, but over {listed(close, 5)} it could be chance"
 
 
-def _support(result: Comparison, leader: str) -> str:
-    if not result.tested:
-        return f"A test across datasets needs at least {MIN_DATASETS}, so this is an estimate only."
-    if not result.significant:
-        return f"The differences in rank could be chance ({p_is(result.p_value)})."
-    behind = [name for name in result.order[result.order.index(leader) + 1 :] if name != ALL_FEATURES]
-    nemenyi = [name for name in behind if result.nemenyi.loc[leader, name]]
-    wilcoxon = [
-        name
-        for name in behind
-        if result.wilcoxon.loc[leader, name] < result.alpha and result.signed_ranks(leader, name).sum() > 0
-    ]
-    close = [name for name in behind if name not in nemenyi + wilcoxon]
-    doubt = f"The lead over {listed(close)} could be chance." if close else ""
-    return doubt if close == behind else sentences(_significant_leads(result, nemenyi, wilcoxon), doubt)
+def standing(result: Comparison) -> str:
+    """A sentence on how far the tests support the leader; none if nothing ranks below it."""
+    others, count = behind(result.mean_ranks), len(result.scores)
+    if not others:
+        return ""
+    clear = [name for name in others if result.ahead.loc[leaders(result.mean_ranks)[0], name]]
+    clause = capitalised(lead(others, clear))
+    if count < result.datasets_needed and clear != others:
+        return f"{clause}: testing every pair in full needs at least {result.datasets_needed} datasets."
+    return f"{clause}."
 
 
-def _significant_leads(result: Comparison, nemenyi: list[str], wilcoxon: list[str]) -> str:
-    if len(result.order) == 2 and not wilcoxon:
-        return f"The lead over {nemenyi[0]} is significant by the sign test, though not by Wilcoxon's."
-    if nemenyi == wilcoxon:
-        return f"The lead over {listed(nemenyi)} is significant."
-    if not nemenyi:
-        return f"The lead over {listed(wilcoxon)} is significant by Wilcoxon's test, though not by Nemenyi's."
-    added, doubted = [n for n in wilcoxon if n not in nemenyi], [n for n in nemenyi if n not in wilcoxon]
-    remarks = [f"adds {listed(added)}"] if added else []
-    remarks += [f"does not confirm {listed(doubted) if wilcoxon else 'this'}"] if doubted else []
-    remark = " but ".join(remarks)
-    return f"The lead over {listed(nemenyi)} is significant by Nemenyi's test; Wilcoxon's {remark}."
-
-
-def ranking_blocks(result: Comparison, name: str, subject: str, table: Table) -> list[Block]:
-    """The omnibus test in words, the diagram, the estimates in `table`, and the pairwise tests."""
+def ranking_blocks(result: Comparison, name: str, what: str, table: Table) -> list[Block]:
+    """The diagram, the estimates in `table`, and the tests."""
     n, k = result.scores.shape
     if not result.tested:
         return [table]
     statistic = f"F({k - 1}, {(k - 1) * (n - 1)}) = {number(result.f_statistic)}"
     test = f"Friedman's test (Iman–Davenport {statistic})" if k > 2 else "The sign test"
-    outcome = "the ranks differ" if result.significant else "no difference in rank is shown"
     caption = (
-        f"{subject}, ranked on each of {n} datasets. A bar joins methods that Nemenyi's test cannot tell "
-        f"apart at the {result.alpha:g} level."
+        f"{what}, ranked on each of {n} datasets; 1 is best. {test} gives {p_is(result.p_value)}. "
+        f"A bar joins methods that Nemenyi's test cannot tell apart at the {result.alpha:g} level."
     )
-    return [
-        f"{test} gives {p_is(result.p_value)}: {outcome}.",
-        Chart(f"{name}-critical-difference", caption, diagrams.critical_difference(result)),
+    blocks: list[Block] = [
+        Chart(f"{name}-critical-difference", caption, partial(plots.critical_difference, result=result)),
         table,
-        pair_table(result.wilcoxon, result.alpha, name, f"{subject}: Wilcoxon signed-rank"),
     ]
+    if n >= result.datasets_needed:
+        blocks.append(pair_table(result.wilcoxon, result.alpha, name, paired_test(result)))
+    return blocks
+
+
+def paired_test(result: Comparison) -> str:
+    """The name of the test on each pair."""
+    return "Wilcoxon's signed-rank test" if result.same_units else "the sign test"
 
 
 def pair_table(p_values: pd.DataFrame, alpha: float, name: str, test: str) -> Table:
-    cells = p_values.map(wording.p_cell, alpha=alpha)
-    place = pd.Series(range(len(cells)), cells.index)
-    cells = cells.where(place.to_numpy()[:, None] > place.to_numpy(), "").iloc[1:, :-1]
-    caption = f"{test} p-values for every pair, with Holm's correction. A star marks p < {alpha:g}."
-    return Table(f"{name}-pairs", caption, labelled(cells, "Method"), folded=True)
+    """The lower triangle of a table of p-values."""
+    cells = p_values.map(wording.p_cell, alpha=alpha).where(np.tri(len(p_values), k=-1, dtype=bool), "")
+    caption = (
+        f"Every pair by {test}, with Holm's correction over all pairs. A star marks p < {alpha:g}, "
+        "which the text calls clear."
+    )
+    return Table(f"{name}-pairs", caption, labelled(cells.iloc[1:, :-1], "Method"), folded=True)
 
 
-def ranks_with_failures(evidence: Evidence, metric: str) -> pd.Series | None:
-    """Mean ranks if each failed run scored 0 in place of removing its cell; None if no run failed."""
-    runs = evidence.attempted
-    ids, good = cell_ids(runs, "fs"), runs.index.isin(finished(runs, metric).index)
-    failed = (runs["status"] != "finished") & ids.isin(ids[good])
-    if not failed.any():
+def has_folds(evidence: Evidence) -> bool:
+    """Whether every run has a score for each of several folds."""
+    return bool(evidence.runs[f"fold_{MERIT}"].map(np.size).gt(1).all())
+
+
+def is_tested_on_folds(evidence: Evidence) -> bool:
+    """Whether there is just one dataset, whose folds stand in for several."""
+    return evidence.datasets == 1 and has_folds(evidence)
+
+
+def versus(evidence: Evidence, control: str) -> pd.DataFrame | None:
+    """`Comparison.versus` across the datasets, or on the folds of the only one; None without opponents."""
+    if evidence.comparison is None or control not in evidence.order:
         return None
-    baseline = runs["baseline_balanced_accuracy"].groupby(ids).transform("mean")
-    scored = runs.assign(status="finished", baseline_balanced_accuracy=baseline)
-    scored[metric] = scored[metric].mask(failed, 0)
-    return rank_rows(dataset_scores(scored[good | failed], metric)).mean()
+    if is_tested_on_folds(evidence):
+        return versus_on_folds(fold_scores(evidence.runs)[evidence.order], control, evidence.alpha)
+    return evidence.comparison.versus(control)
 
 
-def failure_caveat(ranks: pd.Series, harsh: pd.Series | None) -> str:
-    if harsh is None or leaders(harsh) == leaders(ranks):
-        return ""
-    return f"If failed runs score 0 instead of being left out, {lead(leaders(harsh), 'rank')}."
+def clearly(table: pd.DataFrame, alpha: float) -> tuple[list[str], list[str]]:
+    """Those whom the control of a `versus` table is shown to beat, and those shown to beat it."""
+    clear = table[table["p_value"] < alpha]
+    return list(clear.index[clear["ahead"]]), list(clear.index[~clear["ahead"]])
+
+
+def record(table: pd.DataFrame, columns: Sequence[str] = ("wins", "ties", "losses")) -> pd.Series:
+    """Wins, ties and losses in one cell."""
+    return table[list(columns)].astype(str).agg("/".join, axis=1)
+
+
+def versus_cells(table: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
+    """A `versus` table as text, without the columns that there is too little evidence for."""
+    mixed = evidence.varies("metric")
+    effects = table[["effect", "low", "high"]].map(partial(number, spec=".0%") if mixed else evidence.gain)
+    cells = pd.DataFrame({"W/T/L": record(table), "Share won" if mixed else "Lead": effects["effect"]})
+    if table["low"].notna().any():
+        cells[f"{evidence.level} interval"] = effects["low"].combine(effects["high"], wording.span)
+    if table["p_value"].notna().any():
+        cells["p"] = table["p_value"].map(wording.p_cell, alpha=evidence.alpha)
+    return cells

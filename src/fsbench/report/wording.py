@@ -1,70 +1,94 @@
-"""Numbers, lists and verdicts as a reader would want them written."""
+"""Names, lists and numbers as a reader would want them written."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from fsbench.analysis.labels import as_text
+from fsbench.analysis.matching import ALL_FEATURES
+from fsbench.analysis.names import as_text
 
 MISSING = "–"
 
 
-def listed(items: Iterable, most: int = 8) -> str:
+def listed(items: Iterable, most: int = 8, conjunction: str = "and") -> str:
+    """Items as "a, b and c". Beyond `most`, the last ones are counted."""
     words = [str(item) for item in items]
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1} others"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def sentences(*texts: str) -> str:
+    """Those of `texts` that are not empty, as a paragraph."""
     return " ".join(filter(None, texts))
 
 
-def are(names: Sequence) -> str:
-    """The names as the subject of "is" or "are"."""
-    return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
+def subject(names: Sequence, singular: str, plural: str) -> str:
+    """A few names, followed by the form of a verb that agrees with them."""
+    return f"{listed(names, 4)} {singular if len(names) == 1 else plural}"
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 run" or "2,000 runs"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def capitalised(text: str) -> str:
+    """`text` with a capital first letter, and the others as they were."""
     return text[:1].upper() + text[1:]
 
 
+def alphabetical(name: str) -> str:
+    """A key that sorts names regardless of case, and 9 before 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), name.casefold())
+
+
+def as_label(name: object) -> str:
+    """A method's name outside a sentence."""
+    return capitalised(ALL_FEATURES) if name == ALL_FEATURES else str(name)
+
+
+def labelled(cells: pd.DataFrame, name: str) -> pd.DataFrame:
+    """`cells` with its index moved into a first column called `name`."""
+    cells = cells.rename(index=as_label, columns=as_label).rename_axis(columns=None)
+    return cells.reset_index(names=name, allow_duplicates=True)
+
+
 def number(value: float, spec: str = ".2f") -> str:
+    """`value` in the format `spec`, with a true minus sign, and a dash for NaN."""
     if pd.isna(value):
         return MISSING
-    return format(value, spec.replace(".", "z.", 1)).replace("-", "−").replace("inf", "∞")
+    return format(value, re.sub(r"^[+]?", r"\g<0>z", spec)).replace("-", "−").replace("inf", "∞")
 
 
-def accuracy(value: float) -> str:
-    return number(value, ".3f")
+def score(value: float, like: float = 1) -> str:
+    """A score to three decimals, or to four digits of `like` where that is far from 1."""
+    decimals = 3 if pd.isna(like) or like == 0 else 3 - int(np.floor(np.log10(abs(like))))
+    return number(value, f".{max(decimals, 0)}f" if -4 < decimals < 8 else ".3e")
 
 
-def gain(value: float) -> str:
-    return number(value, "+.3f")
+def with_deviation(mean: str, deviation: str) -> str:
+    """A formatted mean, with its deviation if it has one."""
+    return mean if MISSING in (mean, deviation) else f"{mean} ± {deviation}"
 
 
-def change(value: float) -> str:
-    return number(value, "+.1%")
+def span(low: str, high: str) -> str:
+    """A formatted range, or its one value."""
+    return low if low == high else f"{low} to {high}"
 
 
-def spread(mean: pd.DataFrame, sd: pd.DataFrame) -> pd.DataFrame:
-    return mean.map(number) + sd.map(lambda value: "" if pd.isna(value) else f" ± {value:.2f}")
-
-
-def digits(value: float) -> str:
-    """Three significant digits, never in scientific notation."""
-    return np.format_float_positional(value, 3, fractional=False, trim="-")
+def digits(value: float, count: int = 2) -> str:
+    """`count` significant digits, never in scientific notation."""
+    return np.format_float_positional(value, count, fractional=False, trim="-")
 
 
 def seconds(value: float) -> str:
-    units = [(3600, "h"), (60, "min"), (1, "s")]
-    scale, unit = next((pair for pair in units if value >= pair[0]), (1e-3, "ms"))
-    return f"{digits(value / scale)} {unit}"
+    """A time to two digits, in the unit that suits it."""
+    units = [(7200, 3600, "h"), (120, 60, "min"), (0.995, 1, "s")]
+    scale, unit = next((rest for least, *rest in units if value >= least), (1e-3, "ms"))
+    return MISSING if pd.isna(value) else f"{digits(value / scale)} {unit}"
 
 
 def p_cell(value: float, alpha: float = 0) -> str:
@@ -73,31 +97,46 @@ def p_cell(value: float, alpha: float = 0) -> str:
 
 
 def p_is(value: float) -> str:
+    """A p-value for a sentence."""
     return f"p {p_cell(value)}" if value < 0.001 else f"p = {p_cell(value)}"
 
 
 def size(rule: str, value: float) -> str:
     """A subset size under its rule: m^0.7, 25%, 10 or 2×."""
     text = as_text(float(value))
-    sizes = {"power": f"m^{text}", "fraction": f"{value * 100:g}%", "relevant": f"{text}×"}
-    return MISSING if pd.isna(value) else sizes.get(rule, text)
+    sizes = {"power": f"m^{text}", "fraction": f"{value * 100:g}%", "relevant": f"{text}×", "auto": "auto"}
+    return MISSING if pd.isna(value) else (sizes | {"arena": f"size {text}"}).get(rule, text)
 
 
 def size_in_words(rule: str, value: float) -> str:
+    """A subset size as the object of "selecting"."""
     tails = {"power": "of the m features", "fraction": "of the features", "relevant": "the relevant count"}
-    return f"{size(rule, value)} {tails.get(rule, 'features')}"
+    if rule == "auto":
+        return "as many features as the selector chooses"
+    return f"{size(rule, value)} {(tails | {'arena': 'of 5'}).get(rule, 'features')}"
+
+
+def tick(value: float) -> str:
+    """A number on an axis."""
+    return f"{value:z.6g}".replace("-", "−") if abs(value) > 1e-14 else "0"
 
 
 def percent_tick(value: float) -> str:
-    return f"{round(value * 100, 6):zg}%".replace("-", "−")
+    """A share on an axis."""
+    return f"{tick(value * 100)}%"
+
+
+def time_tick(value: float) -> str:
+    """A time on an axis."""
+    return f"{tick(value * 1000)} ms" if value < 0.9995 else f"{tick(value)} s"
 
 
 def size_axis(rule: str) -> tuple[str, Callable[[float], str]]:
     """The label and the tick format of an axis of subset sizes."""
     labels = {
-        "power": "Subset size as a power of the number of features",
+        "power": "Subset size as a power of the feature count",
         "fraction": "Share of the features selected",
         "count": "Features selected",
         "relevant": "Features selected per relevant feature",
     }
-    return labels.get(rule, "Subset size"), lambda value: size(rule, value).removeprefix("m^")
+    return labels.get(rule, "Subset size"), lambda value: size(rule, value).removeprefix("m^").split()[-1]

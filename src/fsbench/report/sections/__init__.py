@@ -1,18 +1,25 @@
-"""Each function makes one section from the evidence, or None if the runs do not support it."""
+"""Each function yields the sections that the evidence supports, which may be none."""
 
-from fsbench.report.sections import accuracy, advice, effects, one_dataset, recovery, timing
+from fsbench.report.sections import advice, curves, datasets, leaderboard, paper, ranking, recovery, timing
 
+# The opening answer takes its sentences in this order, too.
 SECTIONS = [
-    accuracy.selectors,
-    one_dataset.section,
+    leaderboard.in_the_arena,
+    ranking.selectors,
+    datasets.the_only_one,
+    ranking.control,
     recovery.selectors,
-    recovery.complexity,
-    effects.tasks,
-    effects.subset_sizes,
-    accuracy.classifiers,
-    advice.recommended,
+    curves.noise,
+    curves.subset_sizes,
     timing.selection_time,
+    curves.options,
+    leaderboard.elsewhere,
+    advice.recommended,
+    ranking.tasks,
+    ranking.classifiers,
+    recovery.complexity,
     timing.training_time,
-    advice.trade_off,
     advice.stability,
+    datasets.each,
+    paper.tables,
 ]

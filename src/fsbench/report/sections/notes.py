@@ -1,58 +1,76 @@
 """The close of every report: what failed, what was left out, and how to read the rest."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from fsbench.analysis.runs import finished
+from fsbench.analysis.scores import MERIT
 from fsbench.report.document import Section, Table
-from fsbench.report.wording import counted, listed
+from fsbench.report.evidence import Evidence
+from fsbench.report.wording import capitalised, counted, listed, subject
 
 
-def section(runs: pd.DataFrame, shown: set[int], alpha: float) -> Section:
-    """`shown` holds the rows of `runs` that some part of the report draws on."""
-    notes = Section("Notes")
-    failed = runs[runs["status"] != "finished"]
-    if failed.empty:
-        notes.blocks.append("No run failed or timed out.")
-    else:
+def section(runs: pd.DataFrame, parts: list[Evidence], later_parts: list[str]) -> Section:
+    """The notes on all `runs`. Its one finding, if any, is what the opening must not leave unsaid."""
+    notes, caveats = Section("Notes"), []
+    if len(failed := runs[runs["status"] != "finished"]):
         counts = failed["status"].str.replace("_", " ").value_counts()
-        notes.findings.append(
-            f"Of {counted(len(runs), 'run')}, {listed(f'{n:,} {status}' for status, n in counts.items())} "
-            f"({_culprits(failed, runs)}). Methods are compared only where all of them finished, "
-            "which can flatter one that fails on hard data."
-        )
+        outcomes = listed(f"{n:,} {status}" for status, n in counts.items())
+        caveats.append(f"of {counted(len(runs), 'run')}, {outcomes} ({_culprits(failed, runs)})")
         notes.blocks += [
-            "Failures are seldom random, so leaving them out can favour a method that fails where it would "
-            "have done badly. Selector rankings are repeated with each failed run scoring 0, "
-            "and the answer says so if that changes the leader. "
-            "A method that finished no run is not ranked.",
+            "Selectors are compared where all of them finished, which can flatter one that fails on hard "
+            "data. So the ranking is repeated with failures coming last, and says so if that changes the "
+            "leader. A selector that finished no run is not ranked.",
             _failure_table(failed),
         ]
-    if unmatched := len(finished(runs).index.difference(list(shown))):
-        notes.blocks.append(
-            f"In results.csv only: {counted(unmatched, 'finished run')} with no counterpart for some other "
-            "selector or noise level."
-        )
-    if runs["machine"].nunique() > 1:
-        machines = listed(sorted(runs["machine"].dropna().unique()))
-        notes.blocks.append(
-            f"The runs were timed on different machines ({machines}), so compare times with care."
-        )
+    if later_parts:
+        which = f"part 2 ({later_parts[0]})" if len(later_parts) == 1 else f"{len(later_parts)} further parts"
+        caveats.append(f"runs that cannot be averaged with the above are in {which}")
+    notes.findings = [capitalised("; ".join(caveats)) + "."] if caveats else []
+    notes.blocks += _remarks(runs, parts)
     notes.blocks.append(
-        f"Significant means p < {alpha:g}; a difference that could be chance is not shown to be zero. "
-        "From a balanced accuracy of 0.80 on all features to 0.84 is a gain of +0.04 and a change of +5%, so "
-        "a mean change gives most weight to datasets that start low. Every run is in results.csv."
+        f"Clear means p < {parts[0].alpha:g}. A difference that could be chance is not shown to be zero. "
+        "A gain is a score's plain difference from that with all features, positive when better; for an "
+        "error in the target's units, such as RMSE, it is the share of the error removed. Every run is in "
+        "results.csv."
     )
     return notes
 
 
-def _culprits(failed: pd.DataFrame, runs: pd.DataFrame) -> str:
-    """What the failures have in common."""
-    common = [
-        f"{word} {failed[axis].iloc[0]}"
-        for axis, word in {"fs": "with", "classifier": "with", "dataset": "on"}.items()
-        if failed[axis].nunique() == 1 < runs[axis].nunique()
+def _remarks(runs: pd.DataFrame, parts: list[Evidence]) -> Iterator[str]:
+    used = [
+        rows.index for part in parts for rows in (part.runs, part.variants, *(rows for _, rows in part.noise))
     ]
-    return ", ".join(common) or f"with {listed(sorted(set(failed['fs'])), 4)}"
+    unused = finished(runs).drop(used[0].append(used[1:]), errors="ignore")
+    if len(unscored := unused[unused[MERIT].isna()]):
+        metrics, classifiers = (
+            listed(sorted(set(unscored[column])), 4) for column in ("metric", "classifier")
+        )
+        yield f"Left out for lack of {metrics}: {counted(len(unscored), 'run')} with {classifiers}."
+    if unmatched := len(unused) - len(unscored):
+        yield f"Left out of the rankings: {counted(unmatched, 'run')} whose cell some other selector lacks."
+    if (datasets := runs["dataset"].nunique()) > (blocks := runs["block"].nunique()):
+        yield f"Datasets from the same data count once in every test, so {datasets} count as {blocks}."
+    for column, version in {"fs_family": "fs_version", "classifier": "classifier_version"}.items():
+        names = runs.loc[runs[version].notna(), column].drop_duplicates()
+        if edited := sorted(set(names.str.extract(r"^(.*) v\d+(?: \(|$)")[0].dropna())):
+            yield (
+                f"{subject(edited, 'was', 'were')} edited between runs. The versions are numbered from the "
+                "oldest and never averaged; run the study again to have only the newest."
+            )
+    if "warnings" in runs and (warned := runs[pd.to_numeric(runs["warnings"], errors="coerce") > 0]).size:
+        yield f"{counted(len(warned), 'run')} gave warnings ({_culprits(warned, runs)})."
+
+
+def _culprits(some: pd.DataFrame, runs: pd.DataFrame) -> str:
+    """What some of the runs have in common."""
+    common = [
+        f"{word} {some[axis].iloc[0]}"
+        for axis, word in {"fs": "with", "classifier": "with", "dataset": "on"}.items()
+        if some[axis].nunique() == 1 < runs[axis].nunique()
+    ]
+    return ", ".join(common) or f"with {listed(sorted(set(some['fs'])), 4)}"
 
 
 def _failure_table(failed: pd.DataFrame) -> Table:

@@ -1,55 +1,147 @@
 """What selection costs in time, and what it saves."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
-from fsbench.analysis.costs import BREAK_EVEN_NEEDS, break_even, growth_exponents, time_drivers
-from fsbench.analysis.effects import candidates, mean_by
-from fsbench.analysis.matching import dataset_scores
+from fsbench.analysis.costs import (
+    BREAK_EVEN_NEEDS,
+    TIME_MARGIN,
+    break_even,
+    growth_exponents,
+    quicker,
+    time_drivers,
+    timing_machines,
+)
+from fsbench.analysis.matching import ALL_FEATURES, candidates, dataset_scores, is_reference, mean_by
 from fsbench.analysis.ranking import MIN_DATASETS
 from fsbench.analysis.runs import CHARACTERISTICS
+from fsbench.analysis.scores import MERIT, SCORE
 from fsbench.report import plots, verdicts, wording
-from fsbench.report.document import Block, Chart, Heading, Section, Table, labelled
+from fsbench.report.document import Block, Chart, Drawer, Section, Table
 from fsbench.report.evidence import Evidence
-from fsbench.report.wording import number, seconds
+from fsbench.report.wording import labelled, listed, number, seconds, sentences, subject
 
+_TIME = "fs_runtime_s"
+_TIME_AXIS = "Time of one selection (log scale)", wording.time_tick
 _SAVINGS = {"train_time_change": "Training", "predict_time_change": "Prediction"}
 
 
-def selection_time(given: Evidence) -> Section | None:
-    evidence = given.having("fs_runtime_s")
-    if evidence is None:
-        return None
-    times = dataset_scores(evidence.runs, "fs_runtime_s")
-    medians = times.median().sort_values()
-    real = medians[medians.index.isin(candidates(evidence.runs)["fs"])]
-    several = len(times) > 1
-    finding = f"One selection takes {'a median of ' * several}{seconds(real.iloc[0])} with {real.index[0]}"
-    if len(real) > 1:
-        finding += f", the quickest, and {seconds(real.iloc[-1])} with {real.index[-1]}, the slowest"
-    if evidence.varies("machine"):
-        finding += f", but the times come from {evidence.runs['machine'].nunique()} different machines"
-    section = Section("Selection time", [f"{finding}."])
+def foreign_marks(runs: pd.DataFrame) -> tuple[pd.Series, str]:
+    """A dagger for each selector whose times are another machine's, and a sentence that explains it."""
+    machines = timing_machines(runs)
+    imported = runs["imported"].str.lower().eq("true").groupby(runs["fs"]).any()
+    usual = machines[~imported].value_counts().index[:1]
+    foreign = imported | ~machines.isin(usual)
+    note = "† marks times from another machine, which are never tested against this one's."
+    return foreign.map({True: "†", False: ""}).astype("str"), note * bool(foreign.any())
 
-    cells = pd.DataFrame({"Median" if several else "Time": medians.map(seconds)})
-    if several:
-        cells = cells.assign(Mean=times.mean().map(seconds), Longest=times.max().map(seconds))
-        if result := verdicts.ranked(evidence, "fs_runtime_s"):
-            cells["Mean rank"] = result.mean_ranks.map(number)
-        figure = plots.strips(
-            times.clip(lower=1e-6), medians.clip(lower=1e-6), "Time of one selection (log scale)", _time_tick
-        )
-        caption = "Selection time. Each dot is a dataset, and the bar is the median."
-        section.blocks.append(Chart("selection-time", caption, figure))
-    caption = f"Time of one selection on {evidence.where}."
-    section.blocks.append(Table("selection-time", caption, labelled(cells, "Selector")))
+
+def _times(evidence: Evidence) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame]:
+    """Datasets × selectors, each selector's geometric mean with the least first, and who is quicker."""
+    times = np.exp(-dataset_scores(evidence.runs, MERIT))
+    shown = quicker(evidence.runs, _TIME, evidence.alpha)
+    return times, np.exp(np.log(times).mean())[shown.index], shown
+
+
+def selection_time(given: Evidence) -> Iterator[Section]:
+    """Which selector is quickest, which is slowest, and what that buys in score."""
+    if (evidence := given.judged_by(_TIME)) is None:
+        return
+    times, typical, shown = _times(evidence)
+    marks, note = foreign_marks(evidence.runs)
+    real = typical[typical.index.isin(candidates(evidence.runs)["fs"])]
+    machines = timing_machines(evidence.runs)[real.index].nunique()
+    section = Section("Selection time", findings=[_time_finding(real, shown, machines)])
+
+    cells = pd.DataFrame({"Time": typical.map(seconds) + marks[typical.index]})
+    caption = f"Time of one selection on {evidence.where}"
+    if len(times) > 1:
+        cells["Longest"] = times.max().map(seconds)
+        caption += ", as a geometric mean"
+    if len(typical) > 1:
+        cells["Clearly quicker than"] = shown.sum(axis=1).map(f"{{}} of {len(typical) - 1}".format)
+        caption += f". A gap is clear if it passes a test and is at least {TIME_MARGIN:g}-fold"
+    if (scored := given.having(MERIT, _TIME)) and len(real) > 1 and scored.varies("fs"):
+        finding, chart = _trade_off(scored, typical, shown)
+        section.findings.append(finding)
+        section.blocks.append(chart)
+    section.blocks.append(
+        Table("selection-time", sentences(f"{caption}.", note), labelled(cells, "Selector"))
+    )
     if len(times) >= MIN_DATASETS:
-        section.blocks += _drivers(evidence, list(medians.index))
-    return section
+        words = sentences("Each dot is a dataset, and the bar is the geometric mean.", note)
+        names = (marks.index + marks).to_dict()
+        draw = partial(
+            plots.strips,
+            scores=times.rename(columns=names),
+            centres=typical.rename(names),
+            label=_TIME_AXIS[0],
+            log=_TIME_AXIS[1],
+        )
+        blocks = [Chart("selection-time", words, draw), *_drivers(evidence, list(typical.index))]
+        section.blocks.append(Drawer("How time varies between datasets", blocks))
+    yield section
 
 
-def _time_tick(value: float) -> str:
-    return seconds(value) if value < 1 else f"{wording.digits(value)} s"
+def _time_finding(times: pd.Series, shown: pd.DataFrame, machines: int) -> str:
+    def taking(names: list[str]) -> str:
+        return wording.span(seconds(times[names].min()), seconds(times[names].max()))
+
+    names = list(times.index)
+    if len(names) == 1:
+        return f"One selection with {names[0]} takes {taking(names)}."
+    if machines > 1:
+        return f"One selection takes {taking(names)}, but on different machines, so none is called quickest."
+    quick = [name for name in names if not shown.loc[names[0], name]]
+    if quick == names:
+        if _are_tied(times):
+            return f"The selectors tie on time, at {taking(names)} for one selection."
+        return f"One selection takes {taking(names)}, but the timings are too few or too uneven to rank."
+    slow = [name for name in names if name not in quick and not shown.loc[name, names[-1]]] or names[-1:]
+
+    def group(members: list[str], place: str) -> str:
+        verb = "tie as" if _are_tied(times[members]) else "are"
+        return f"{subject(members, 'is', verb)} the {place} ({taking(members)})"
+
+    return f"At selecting, {group(quick, 'quickest')}, and {group(slow, 'slowest')}."
+
+
+def _are_tied(times: pd.Series) -> bool:
+    return times.max() < TIME_MARGIN * times.min()
+
+
+def _trade_off(evidence: Evidence, times: pd.Series, shown: pd.DataFrame) -> tuple[str, Chart]:
+    assert evidence.comparison
+    ranks = evidence.comparison.mean_ranks.filter(times.index).sort_values(kind="stable")
+    heights, label, larger_is_better = ranks, "Mean rank (1 is best)", False
+    if evidence.has_mean:
+        heights, label = dataset_scores(evidence.runs, SCORE).mean(), f"Mean {evidence.metric}"
+        larger_is_better = evidence.scale.larger_is_better
+    best = times[verdicts.leaders(ranks)].idxmin()
+    finding = f"No selector is shown to be quicker than the best-ranked, {best}."
+    for other in [name for name in ranks.index if shown.loc[name, best] and not is_reference(name)][:1]:
+        merits = evidence.comparison.scores.mean()
+        loss = f"scores {evidence.difference(merits[other] - merits[best])}"
+        if evidence.varies("metric"):
+            loss = f"ranks {number(ranks[other] - ranks[best], '.1f')} places lower"
+        finding = (
+            f"To save time against the best-ranked, {best}, the best choice is {other}: it is "
+            f"{wording.digits(times[best] / times[other])} times as quick and {loss}."
+        )
+    marks, note = foreign_marks(evidence.runs)
+    points = (
+        pd.DataFrame({"time": times, "height": heights})
+        .loc[ranks.index]
+        .rename(index=(marks.index + marks).to_dict())
+    )
+    draw = partial(
+        plots.labelled_points, points=points, x=_TIME_AXIS, y_label=label, larger_is_better=larger_is_better
+    )
+    caption = f"Score against selection time on {evidence.where}. Up and to the left is better."
+    return finding, Chart("score-against-time", sentences(caption, note), draw)
 
 
 def _drivers(evidence: Evidence, order: list[str]) -> list[Block]:
@@ -58,73 +150,64 @@ def _drivers(evidence: Evidence, order: list[str]) -> list[Block]:
         return []
     cells = labelled(correlations.map(number).rename(columns=CHARACTERISTICS), "Selector")
     caption = "Spearman's correlation of selection time with each characteristic, across datasets."
-    blocks: list[Block] = [Heading("What drives it"), Table("time-drivers", caption, cells)]
-    fits = growth_exponents(evidence.runs, evidence.alpha)
-    if fits.empty:
+    blocks: list[Block] = [Table("time-drivers", caption, cells)]
+    if (fits := growth_exponents(evidence.runs, evidence.alpha)).empty:
         return blocks
-    order = [name for name in order if name in fits.index]
-    sizes = {
-        CHARACTERISTICS[size]: fits.xs(size, level="size").loc[order, ["exponent", "low", "high"]]
-        for size in fits.index.unique("size")
-    }
-    cells = pd.DataFrame(
-        {
-            size: fit.map(number).apply(lambda row: "{} ({} to {})".format(*row), axis=1)
-            for size, fit in sizes.items()
-        }
-    )
+    texts = fits.map(number).apply(lambda fit: "{exponent} ({low} to {high})".format(**fit), axis=1)
+    cells = texts.unstack().filter(CHARACTERISTICS).rename(columns=CHARACTERISTICS).filter(order, axis=0)
     cells["R²"] = fits.groupby("fs")["r_squared"].first().map(number)
-    caption = f"Fitted growth exponents of selection time, with {(1 - evidence.alpha) * 100:g}% intervals."
-    return [
-        *blocks,
-        "Fitting time to a product of powers of the dataset's sizes gives each an exponent: 1 is linear "
-        "growth and 2 is quadratic. Fixed costs flatten the exponents on small datasets.",
-        Chart("growth-exponents", caption, plots.intervals(sizes, "Exponent")),
-        Table("growth-exponents", caption, labelled(cells, "Selector"), folded=True),
-    ]
+    caption = (
+        f"Growth exponents of selection time, with {evidence.level} intervals: 1 is linear and 2 is "
+        "quadratic. Fixed costs flatten them on small datasets."
+    )
+    return [*blocks, Table("growth-exponents", caption, labelled(cells, "Selector"))]
 
 
-def _training_finding(evidence: Evidence) -> str:
-    saved = mean_by(candidates(evidence.runs), "train_time_change", "classifier", across="median")
-    clauses = [
-        f"{abs(share):.0%} {'less' if share >= 0 else 'more'} time with {classifier}"
-        for classifier, share in saved.sort_values(ascending=False).items()
-    ]
-    start = "On the median dataset, training" if evidence.datasets > 1 else "Training"
-    return f"{start} on the selected features takes {wording.listed(clauses)}."
-
-
-def training_time(given: Evidence) -> Section | None:
-    evidence = given.having("train_time_change")
-    if evidence is None:
-        return None
-    section = Section("Time saved", [_training_finding(evidence)])
+def training_time(given: Evidence) -> Iterator[Section]:
+    """Whether the classifiers train quicker on the selected features."""
+    if (evidence := given.having("train_time_s", "baseline_train_time_s", "train_time_change")) is None:
+        return
+    section = Section("Time saved", findings=[_training_finding(evidence)])
     over = f"the median over {evidence.where}" if evidence.datasets > 1 else f"on {evidence.where}"
-    savings = {metric: own.runs for metric in _SAVINGS if (own := evidence.having(metric))}
+    savings = {column: own.runs for column in _SAVINGS if (own := evidence.having(column))}
     if evidence.varies("subset.value"):
         panels = {
-            _SAVINGS[metric]: mean_by(runs, metric, "classifier", "subset.value", across="median").unstack()
-            for metric, runs in savings.items()
+            _SAVINGS[column]: mean_by(runs, column, "classifier", "subset.value", across="median").unstack()
+            for column, runs in savings.items()
         }
-        axes = wording.size_axis(evidence.rule), ("Share of time saved", wording.percent_tick)
-        figure = plots.curves(panels, len(panels), *axes, zero=True, sharey=False)
+        axes = {"x": wording.size_axis(evidence.rule), "y": ("Share of time saved", wording.percent_tick)}
         caption = (
             f"Time saved against all features, {over}, with the selectors averaged. Below zero is slower."
         )
-        section.blocks.append(Chart("time-saved-by-size", caption, figure))
-    for metric, runs in savings.items():
-        cells = mean_by(runs, metric, "fs", "classifier", across="median").unstack().map(number, spec=".0%")
-        caption = f"{_SAVINGS[metric]} time saved against all features, {over}. Negative means slower."
-        name = f"{_SAVINGS[metric].lower()}-time-saved"
+        draw = partial(plots.curves, panels=panels, zero=True, **axes)
+        section.blocks.append(Chart("time-saved-by-size", caption, draw))
+    for column, runs in savings.items():
+        cells = mean_by(runs, column, "fs", "classifier", across="median").unstack().map(number, spec=".0%")
+        caption = (
+            f"{_SAVINGS[column]} time saved against all features, {over}, as measured. Negative is slower."
+        )
         section.blocks.append(
-            Table(name, caption, labelled(cells, "Selector"), folded=metric != "train_time_change")
+            Table(f"{_SAVINGS[column]}-time-saved", caption, labelled(cells, "Selector"), folded=True)
         )
     if timed := evidence.having(*BREAK_EVEN_NEEDS):
-        fits = break_even(timed.runs)
-        cells = fits.map(lambda count: "never" if np.isinf(count) else number(count, ".0f"))
+        cells = break_even(timed.runs).map(lambda count: "never" if np.isinf(count) else number(count, ".0f"))
         caption = (
             "Break-even: the number of fits after which the training time saved has paid for selection, "
             f"{over}. Never means that training was no faster."
         )
-        section.blocks.append(Table("break-even", caption, labelled(cells, "Selector")))
-    return section
+        section.blocks.append(Table("break-even", caption, labelled(cells, "Selector"), folded=True))
+    yield section
+
+
+def _training_finding(evidence: Evidence) -> str:
+    outcomes: dict[str, list[str]] = {"clearly quicker": [], "clearly slower": [], "not shown to differ": []}
+    for classifier, runs in candidates(evidence.runs).groupby("classifier"):
+        shown = quicker(runs.assign(fs="selected"), "train_time_s", evidence.alpha)
+        saved = mean_by(runs, "train_time_change", "classifier", across="median").iloc[0]
+        if shown.loc["selected", ALL_FEATURES]:
+            outcomes["clearly quicker"].append(f"{classifier} ({saved:.0%} less time)")
+        else:
+            slower = shown.loc[ALL_FEATURES, "selected"]
+            outcomes["clearly slower" if slower else "not shown to differ"].append(str(classifier))
+    clauses = [f"{outcome} for {listed(names)}" for outcome, names in outcomes.items() if names]
+    return f"Training on the selected features rather than all is {', and '.join(clauses)}."

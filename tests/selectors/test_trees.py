@@ -15,7 +15,7 @@ def binned(X, y, groups=None):
 
 
 def forest(table, seed=0):
-    return table.gains(np.random.default_rng(seed), n_trees=50, n_tried=2, max_depth=4)
+    return table.grow(np.random.default_rng(seed), n_trees=50, n_tried=2, max_depth=4)[0]
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 4])
@@ -42,13 +42,12 @@ def test_boosting_equals_its_twin(n_classes, seed):
         np.testing.assert_allclose(fitted, expected[1], atol=1e-9)
 
 
-def test_a_bag_holds_whole_subjects_and_never_a_negative_one():
-    subjects = np.repeat(np.arange(-1, 200), 3)
+def test_a_bag_holds_whole_subjects():
+    subjects = np.repeat(np.arange(201), 3)
     bag, held = draw_bag(subjects, np.random.default_rng(0))
     assert sorted([*bag, *held]) == list(range(603))
     assert not set(subjects[bag]) & set(subjects[held])
     assert 240 < len(bag) < 360
-    assert subjects[bag].min() >= 0
 
 
 def test_noise_gains_nothing_on_average_however_many_values_it_has():
@@ -82,6 +81,6 @@ def test_a_node_of_one_level_is_not_split():
     levels = np.arange(40) % 2
     table = binned(pd.DataFrame({"level": pd.Categorical(levels)}), levels + np.linspace(0, 0.1, 40))
     gains = [
-        table.gains(np.random.default_rng(0), n_trees=1, n_tried=1, max_depth=depth) for depth in (1, 30)
+        table.grow(np.random.default_rng(0), n_trees=1, n_tried=1, max_depth=depth)[0] for depth in (1, 30)
     ]
     assert gains[0] == pytest.approx(gains[1])

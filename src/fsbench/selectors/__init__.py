@@ -3,6 +3,7 @@
 from .baselines import Entropy, RandomSubset
 from .boruta import Boruta
 from .cfs import CFS
+from .consensus import Consensus
 from .criteria import CMIM, DISR, JMI, JMIM, MRMR, GainRatio, MutualInfo, SymmetricalUncertainty
 from .gini import Gini
 from .relief import MultiSURF, ReliefF
@@ -23,6 +24,7 @@ __all__ = [
     "SFS",
     "SPEC",
     "Boruta",
+    "Consensus",
     "Entropy",
     "GainRatio",
     "Genetic",

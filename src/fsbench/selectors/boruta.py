@@ -143,7 +143,7 @@ class Boruta(Selector):
         # most rounds in every other table. The share of rounds lost is a permutation p-value.
         if self.robust and rounds_won < SIGNAL_RATE * self.n_iter_:
             decisions[decisions == CONFIRMED] = TENTATIVE
-        return decisions, importances / np.maximum(rounds, 1)
+        return decisions, importances / np.maximum(rounds, 1) / self.n_estimators
 
     def _play(
         self, binned: BinnedTable, columns: np.ndarray, shadowed: np.ndarray, rng: np.random.Generator
@@ -156,5 +156,5 @@ class Boruta(Selector):
         shuffled = np.argsort(rng.permutation(subjects.max() + 1)[subjects], kind="stable")
         shadows[:] = shadows.take(shuffled[subjects.argsort(kind="stable").argsort()], axis=1)
         n_tried = max(np.sqrt(len(both.codes)), MIN_TRIED * len(both.codes))
-        gains = both.gains(rng, n_trees=self.n_estimators, n_tried=n_tried, max_depth=self.max_depth)
+        gains, _ = both.grow(rng, n_trees=self.n_estimators, n_tried=n_tried, max_depth=self.max_depth)
         return gains[: len(columns)], max(gains[len(columns) :].max(), 0)

@@ -13,6 +13,7 @@ from .table import Table
 
 N_BINS = 32
 REACH = 2.5  # bins are equally wide in normal scores up to here: finer in the tails, where rare classes lie
+MIN_LEAF = 10  # rows of the bag, or a twentieth of it if that is fewer
 BATCH_CELLS = 2**18
 
 
@@ -26,7 +27,7 @@ class BinnedTable:
         Bins from 0, with the missing values in the last. A category has a bin for each level.
     n_bins, categorical : ndarray of shape (n_columns,)
     targets : ndarray of shape (n_rows, n_targets)
-        An indicator for each class, or one standardised number.
+        See `coded_targets`.
     subjects : ndarray of shape (n_rows,)
         Each row's group, or its own position if there are no groups.
     """
@@ -52,11 +53,7 @@ class BinnedTable:
         -------
         BinnedTable
         """
-        codes = _bin(table)
-        if not table.regression:
-            targets = (table.y[:, None] == np.arange(table.n_classes)).astype(float)
-        else:
-            targets = tame_values(table.y[:, None]) if robust else standardise(table.y[:, None])[0]
+        codes, targets = _bin(table), coded_targets(table, robust)
         return cls(codes, codes.max(axis=1) + np.intp(1), table.categorical, targets, table.subjects)
 
     def take(self, columns: np.ndarray) -> Self:
@@ -77,7 +74,7 @@ class BinnedTable:
             categorical=self.categorical[columns],
         )
 
-    def gains(
+    def grow(
         self,
         rng: np.random.Generator,
         *,
@@ -85,7 +82,7 @@ class BinnedTable:
         n_tried: float,
         max_depth: int,
         learning_rate: float = 0,
-    ) -> np.ndarray:
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Grow trees on random halves of the subjects, and credit each split by its gain on the other half.
 
         Parameters
@@ -99,14 +96,35 @@ class BinnedTable:
 
         Returns
         -------
-        ndarray of shape (n_columns,)
-            The mean gain per tree. It is 0 on average for a useless column.
+        gains : ndarray of shape (n_columns,)
+            Summed over the trees. That of a useless column is 0 on average.
+        residuals : ndarray of shape (n_rows, n_targets)
+            The targets less what boosting has fitted.
         """
         n_tried = min(int(np.ceil(n_tried)), len(self.codes))
-        min_leaf = int(np.clip(len(self.targets) // 50, 1, 5))
+        min_leaf = int(np.clip(len(self.targets) // 40, 1, MIN_LEAF))
         fitted = np.tile(self.targets.mean(axis=0), (len(self.targets), 1))
         data = self.codes, self.n_bins, self.categorical, self.targets, fitted, self.subjects
-        return grow_trees(*data, n_trees, n_tried, max_depth, min_leaf, float(learning_rate), rng) / n_trees
+        gains = grow_trees(*data, n_trees, n_tried, max_depth, min_leaf, float(learning_rate), rng)
+        return gains, self.targets - fitted
+
+
+def coded_targets(table: Table, robust: bool) -> np.ndarray:
+    """Return the target as an indicator for each class, or as one standardised number.
+
+    Parameters
+    ----------
+    table : Table
+    robust : bool
+        Whether to tame a number that has wild values.
+
+    Returns
+    -------
+    ndarray of shape (n_rows, n_targets)
+    """
+    if not table.regression:
+        return (table.y[:, None] == np.arange(table.n_classes)).astype(float)
+    return tame_values(table.y[:, None]) if robust else standardise(table.y[:, None])[0]
 
 
 def generator(random_state: Any) -> np.random.Generator:

@@ -40,8 +40,7 @@ def grow_trees(
     """Return each column's held-out gain summed over the trees, and add their steps to ``fitted``.
 
     ``codes`` is columns × rows. ``targets`` is rows × classes and one-hot, or one column of numbers.
-    Rows with equal ``subjects`` enter a bag together, and those with a negative one never do.
-    A node tries ``n_tried`` random columns.
+    Rows with equal ``subjects`` enter a bag together. A node tries ``n_tried`` random columns.
     """
     n_rows, n_targets = targets.shape
     gains = np.zeros(len(codes))
@@ -73,7 +72,7 @@ def draw_bag(subjects: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray
     n_bag = 0
     for row, subject in enumerate(subjects):
         bag[n_bag] = held[row - n_bag] = row
-        n_bag += coins[subject >> 5] >> (subject & 31) & (subject >= 0)
+        n_bag += coins[subject >> 5] >> (subject & 31) & 1
     return bag[:n_bag], held[: len(subjects) - n_bag]
 
 

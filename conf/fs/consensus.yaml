@@ -1,0 +1,4 @@
+_target_: fsbench.selectors.Consensus
+fdr: 0.1
+n_estimators: 200
+robust: true

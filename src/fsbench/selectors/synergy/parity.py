@@ -33,7 +33,7 @@ def parity_seeds(sample: Sample, budget: float) -> dict[tuple[int, ...], float]:
     """
     rows = np.sort(sample.shuffle[:MAX_ROWS])
     sizes = np.unique(sample.y[rows], return_counts=True)[1]
-    bits = _halve(sample.values[:, rows])
+    bits = halve(sample.values[:, rows])
     words, word_starts = _pack(bits, sizes)
     n_columns, seeds = len(sample.values), {}
     for size in range(2, min(n_columns, MAX_SIZE) + 1):
@@ -50,7 +50,7 @@ def parity_seeds(sample: Sample, budget: float) -> dict[tuple[int, ...], float]:
     return seeds
 
 
-def _halve(values: np.ndarray) -> np.ndarray:
+def halve(values: np.ndarray) -> np.ndarray:
     """Cut each column at its median, and put the median's own rows on the smaller side."""
     median = np.median(values, axis=1, keepdims=True)
     above, below = values > median, values < median

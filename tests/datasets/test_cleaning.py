@@ -67,6 +67,7 @@ def test_doubtful_columns_are_refused(cells, message):
 
 
 def test_categories():
+    assert feature(["a b", "a\u00a0b", "a b\0", "c"]).nunique() == 2
     assert feature([" é", "e\u0301 ", "None", "?"]).tolist() == ["é", "é", "None", nan]
     assert list(feature(["2", "3", "4", "5more"] * 5).cat.categories) == ["2", "3", "4", "5more"]
     assert feature(pd.Categorical([3, 1, 2, 1])).dtype == "category"
@@ -136,6 +137,8 @@ def test_rows_match_by_position_and_the_input_is_untouched():
         ([None] * 60, "no row has a label"),
         (["yes", "no", "Yes."] * 20, "'Yes.', 'yes'"),
         (["1", "2"] * 29 + ["1", "-"], "in a few rows '-'"),
+        ([f"${n}.50" for n in range(60)], r"'\$0.50' in data row 1"),
+        ([f"note {n} of x{n}y" for n in range(60)], "no set of classes"),
         ([0, 1], "each of the 60 rows"),
     ],
 )

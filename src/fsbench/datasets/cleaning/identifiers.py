@@ -74,10 +74,11 @@ def may_be_identifiers(X: pd.DataFrame) -> np.ndarray:
     -------
     numpy.ndarray of bool
     """
-    numbers = X.head(MIN_COUNTER_ROWS).select_dtypes("number")
-    rising = (np.diff(numbers.to_numpy().clip(-1e300, 1e300), axis=0) >= 1).all(axis=0)
+    numeric = np.array([dtype.kind == "f" for dtype in X.dtypes], dtype=bool)
+    numbers, suspect = X.head(MIN_COUNTER_ROWS).loc[:, numeric].to_numpy(), ~numeric
+    suspect[numeric] = (np.diff(numbers.clip(-1e300, 1e300), axis=0) >= 1).all(axis=0)
     named = np.array([named_like_identifier(name) for name in X.columns.tolist()], dtype=bool)
-    return ~X.columns.isin(numbers.columns[~rising]) | named | (np.arange(len(named)) == 0)
+    return suspect | named | (np.arange(len(named)) == 0)
 
 
 def like_sample_numbers(column: pd.Series) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from fsbench.datasets.checks import format_names, override
+from fsbench.datasets.cleaning.identifiers import named_like_identifier
 from fsbench.datasets.cleaning.parsers import NUMERIC
 from fsbench.datasets.cleaning.values import MISSING
 from fsbench.datasets.table import RawTable
@@ -128,7 +129,8 @@ def refuse_doubtful_regression(X: pd.DataFrame, last: pd.Series) -> None:
     if LIKELY_TARGET_NAME.fullmatch(name) or not names:
         return
     texts = [position for position, dtype in enumerate(X.dtypes) if dtype.kind not in NUMERIC]
-    if texts in ([0], [1]) and _holds_few_words(X.iloc[:, texts[0]]):
+    first = int(named_like_identifier(names[0]) and texts != [0])
+    if texts == [first] and _holds_few_words(X.iloc[:, texts[0]]):
         _ask(names[texts[0]], name)
     if name.isdecimal() or _alike(names[-1], name):  # nothing sets the last column apart from the features
         _ask(names[0], name, f" {TRANSPOSE}" if texts == [0] else "")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fsbench.datasets.checks import FEW_LEVELS, format_names
-from fsbench.datasets.cleaning.numerals import column_decimal_mark, respelled_numbers
+from fsbench.datasets.cleaning.numerals import DECORATED, column_decimal_mark, respelled_numbers
 from fsbench.datasets.cleaning.parsers import NUMERIC, Categories, Notation, Numbers, locate
 from fsbench.datasets.cleaning.values import MISSING, MISSING_AMONG_NUMBERS, Values
 from fsbench.datasets.dataset import Task
@@ -64,7 +64,8 @@ def _read_text(column: pd.Series, notation: Notation, task: str) -> tuple[pd.Ser
     decimal = column_decimal_mark(values.written(), notation.decimal) if many else notation.decimal or "."
     numbers = values.numbers(decimal)
     stray = np.isnan(numbers) | values.texts.str.lower().isin(["true", "false"]).to_numpy()
-    if task == "auto" and (~stray).sum() > FEW_LEVELS and stray.mean() < 0.5 and (numbers % 1 > 0).any():
+    spoilt = many and stray.any() and (~stray | values.texts.str.fullmatch(DECORATED)).mean() > 0.5
+    if task == "auto" and spoilt and ((numbers % 1 > 0).any() or np.median(values.counts()) < MIN_CLASS_ROWS):
         return read_target(column, notation, "regression")  # which says where the text is
     if values.texts.empty or stray.any():
         _refuse_slips(values, stray)

@@ -51,7 +51,9 @@ class Values:
             texts = pd.Series([as_text(value) for value in values], dtype="str")
             numbers = (value if isinstance(value, Real | Decimal | np.bool_) else np.nan for value in values)
             stored = np.fromiter(numbers, dtype=float)
-        return cls(codes, texts.str.normalize("NFC").str.strip(), stored)
+        return cls(
+            codes, texts.str.normalize("NFC").str.replace("[\u00a0\0]", " ", regex=True).str.strip(), stored
+        )
 
     def without(self, missing: tuple[str, ...]) -> "Values":
         """Count these texts as missing."""

@@ -16,7 +16,12 @@ class LDA(LinearDiscriminantAnalysis):
 
     scikit-learn drops every direction in which the classes have no spread, and so the best one there can be.
     Such a column, or the adjacent indicators of such a category, get a tiny spread here. On all other data
-    the two are equal, and their parameters and attributes are the same.
+    the two are equal.
+
+    Parameters
+    ----------
+    solver, shrinkage, priors, n_components, store_covariance, tol, covariance_estimator
+        As in scikit-learn, like the fitted attributes.
 
     Examples
     --------

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.signal import correlate
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from fsbench.errors import InputError
@@ -148,13 +147,26 @@ class Splitter:
         else:
             series = [self.y]
         means = (np.bincount(step, each) / np.bincount(step) - each.mean() for each in series)
-        covariance = np.sum([correlate(each, each)[len(each) - 1 :] for each in means], axis=0)
-        is_noise = covariance[1:] <= 2 / np.sqrt(len(covariance)) * covariance[0]
+        n_steps = step.max() + 1
+        power = sum(np.abs(np.fft.rfft(each, 2 * n_steps)) ** 2 for each in means)
+        covariance = np.fft.irfft(power)[:n_steps]
+        is_noise = covariance[1:] <= 2 / np.sqrt(n_steps) * covariance[0]
         return 2 * int(np.argmax([*is_noise, True]))  # doubled, since its tail is lost in the noise
 
 
 def given_folds(splitter: Any, X: Any, y: np.ndarray, groups: np.ndarray | None) -> Folds:
-    """Return the folds that a scikit-learn splitter makes of X, y and the groups."""
+    """Have a scikit-learn splitter make the folds.
+
+    Parameters
+    ----------
+    splitter : object
+    X, y, groups
+        What its ``split`` is given.
+
+    Returns
+    -------
+    Folds
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
             pairs = list(splitter.split(X, y, groups))

@@ -22,12 +22,18 @@ class Stopwatch:
     """Wall time, less the time spent queueing for a core where the system reports it (Linux).
 
     CPU time alone would miss a selector that waits for a subprocess or a GPU.
+
+    Attributes
+    ----------
+    queued, cpu, wall : float
+        The three clocks when it was made.
     """
 
     def __init__(self) -> None:
         self.queued, self.cpu, self.wall = _queued_seconds(), thread_time(), perf_counter()
 
     def seconds(self) -> float:
+        """Return the time since it was made."""
         wall, cpu = perf_counter() - self.wall, thread_time() - self.cpu
         return max(wall - (_queued_seconds() - self.queued), min(cpu, wall))
 
@@ -37,7 +43,18 @@ def _queued_seconds() -> float:
 
 
 def fastest(one_pass: Callable[[], list[float]]) -> np.ndarray:
-    """Repeat a pass that returns rising lap times until they are stable, and return the best of each lap."""
+    """Repeat a pass until its times are stable.
+
+    Parameters
+    ----------
+    one_pass : callable
+        Returns rising lap times.
+
+    Returns
+    -------
+    ndarray
+        The best time of each lap.
+    """
     passes: list[list[float]] = []
     discarded = False
     while not _stable(sorted(laps[-1] for laps in passes)):
@@ -57,7 +74,18 @@ def _stable(seconds: list[float]) -> bool:
 
 
 def timed(work: Callable[[Any], Result], prepare: Callable[[], Any]) -> tuple[Result, float]:
-    """Return ``work(prepare())`` and the stable time of ``work`` alone."""
+    """Time ``work(prepare())``.
+
+    Parameters
+    ----------
+    work, prepare : callable
+
+    Returns
+    -------
+    result : object
+    seconds : float
+        The stable time of ``work`` alone.
+    """
     results: list[Result] = []
 
     def one_pass() -> list[float]:

@@ -2,12 +2,15 @@ defaults:
   - config
   - _self_
 
-folds: 5  # outer folds, and inner folds within each
-output: recommendation
-trials: null   # per search; null is 48, or no limit if timeout is set
-timeout: null  # seconds for all searches together
+keep: []        # columns that are always kept
+max_loss: null  # how much worse than all columns the list may score; null is 0.01 of ROC AUC, or the like
+folds: 5        # outer folds; the inner folds of each are the others
+output: recommendation  # folder for the page, the list and the figures
+trials: null    # per search; null is 16, or no limit if timeout is set
+timeout: null   # seconds for the whole recommendation
 
 hydra:
   sweeper:
     params:
-      fs: mrmr,jmi,cmim,cfs,relieff,rfs,anova
+      fs: consensus,boruta,cmim
+      classifier: linear,boosting

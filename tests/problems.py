@@ -18,7 +18,7 @@ def make_problem(X, y, folds=5, preprocess="scaled", *, split="auto", scorers=No
 
 def summary_of(problem, classifier, columns=None):
     columns = tuple(range(problem.dataset.X.shape[1]) if columns is None else columns)
-    fits = [problem.fold(index).score(classifier, columns) for index in range(problem.n_folds)]
+    fits = [problem.fold(index).measure(classifier, columns) for index in range(problem.n_folds)]
     fits = [fit._replace(train_time_s=1, predict_time_s=1) for fit in fits]
     return summarise(problem, [FoldResult("here", columns, 1, fit) for fit in fits])
 

@@ -1,68 +1,68 @@
 """`fsbench recommend`: the selectors and classifiers of the grid are the candidates for one table."""
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from fsbench.datasets import Dataset
 from fsbench.digest import digest
 from fsbench.errors import InputError
 from fsbench.experiment.settings import CellSettings, CommandSettings, Config
 from fsbench.experiment.sources import load_datasets
-from fsbench.methods.method import Group, build_method
+from fsbench.methods.sections import Section
 from fsbench.progress import progress_bar
 from fsbench.recommend import Recommendation
-from fsbench.recommend.api import recommend_for
-from fsbench.recommend.files import write_files
-from fsbench.recommend.search import Budget, Trial
-from fsbench.record import Record, Status
+from fsbench.recommend.api import make_problem, recommend_for
+from fsbench.recommend.space import Candidate
+from fsbench.record import Record
 from fsbench.tracking.model import save_model
 from fsbench.tracking.store import Store
 
-from .console import console, say
+from .console import say
 
 MAX_LISTED = 30
 
 
 def recommend_columns(grid: list[Config]) -> int:
-    command, settings = CommandSettings(**grid[0]), CellSettings(**grid[0])
+    """Recommend the columns of one table, and write the page, the list and the model.
+
+    Parameters
+    ----------
+    grid : list of dict
+        The configs of all combinations of the candidates.
+
+    Returns
+    -------
+    int
+        The exit status, which is 1 if a candidate was dropped.
+    """
+    command, settings = CommandSettings.of(grid[0]), CellSettings.of(grid[0])
     _refuse_what_does_not_apply(grid, command, settings)
-    selectors = _methods(grid, "fs")
-    classifiers = _methods(grid, "classifier")
-    dataset = _one_dataset(grid[0])
-    say(*(f"{dataset.name}: {note}" for note in dataset.notes), style="yellow")
+    selectors, classifiers = _candidates(grid, "fs"), _candidates(grid, "classifier")
     output = command.output_folder()
+    problem = make_problem(_one_dataset(grid[0]), settings, command)
+    dataset = problem.dataset
+    say(f"{dataset.name}: {dataset.describe()}. {problem.split_reason}")
+    say(*(f"{dataset.name}: {note}" for note in dataset.notes), style="yellow")
     store = Store(command.tracking.uri, command.tracking.experiment, create=True)
     with progress_bar("Searching") as show:
         result = recommend_for(
-            dataset,
-            selectors,
-            classifiers,
-            settings.preprocess.mode,
-            settings.folds,
-            settings.seed,
-            Budget(command.trials, command.timeout),
-            command.workers,
-            store.state / "searches",
-            force=command.force,
-            progress=show,
+            problem, selectors, classifiers, command, store.state / "searches", progress=show
         )
-    for failure in result.failures:
-        console.print(failure, style="red")
-    console.print("\n" + "\n".join(result.verdict))
-    more = f", and {result.n_features - MAX_LISTED} more" if result.n_features > MAX_LISTED else ""
-    console.print(f"\nColumns: {', '.join(result.features[:MAX_LISTED])}{more}")
-    files = write_files(result, output)
-    console.print(f"\nThe list and two figures are in {output}.")
-    user_modules = [name for each in classifiers for name in each.user_modules]
-    run_id = _log(store, result, dataset, grid[0], files, user_modules)
-    console.print(f'The model is in {store.location}: mlflow.pyfunc.load_model("{store.model_uri(run_id)}")')
+    say(*result.notes, style="yellow")
+    say(*result.failures, style="red")
+    say("", *result.verdict)
+    if result.features:
+        more = f", and {result.n_features - MAX_LISTED:,} more" if result.n_features > MAX_LISTED else ""
+        say(f"\nColumns: {', '.join(result.features[:MAX_LISTED])}{more}")
+    files = result.save(output)
+    say(f"\nThe page, with a reason for every column, is {output / 'index.html'}")
+    run_id = _log(store, result, files)
+    say(f'The model is in {store.location}: mlflow.pyfunc.load_model("{store.model_uri(run_id)}")')
     return 1 if result.failures else 0
 
 
 def _refuse_what_does_not_apply(grid: list[Config], command: CommandSettings, settings: CellSettings) -> None:
-    given = {"scheduler": command.scheduler, "time_limit": command.time_limit, "dry_run": command.dry_run}
+    given = {name: getattr(command, name) for name in ("scheduler", "dry_run", "validity")}
     for key, value in (given | {"noise.labels": settings.noise.labels}).items():
         if value:
             raise InputError(
@@ -72,31 +72,28 @@ def _refuse_what_does_not_apply(grid: list[Config], command: CommandSettings, se
         raise InputError(
             "subset applies to `fsbench run` only. A recommendation searches for the size itself."
         )
-    if any(CellSettings(**config) != settings or config["dataset"] != grid[0]["dataset"] for config in grid):
+    if any(CellSettings.of(config) != settings or config["dataset"] != grid[0]["dataset"] for config in grid):
         raise InputError(
             "A recommendation is for one table and one protocol. Only fs and classifier take lists."
         )
 
 
 def _given_keys(grid: list[Config]) -> set[str]:
-    return {line.lstrip("+").partition("=")[0] for line in grid[0]["overrides"]}
+    return {line.lstrip("+").partition("=")[0] for config in grid for line in config["overrides"]}
 
 
-def _methods(grid: list[Config], group: Group) -> list[Any]:
-    configs = {repr((config["choices"][group], config[group])): config for config in grid}
-    methods = [
-        each[group]["_target_"] and build_method(group, each["choices"][group], each[group])
-        for each in configs.values()
-    ]
-    pinned = _given_keys(grid)
-    # An option that the user has set is not searched.
-    return [
-        each
-        and replace(
-            each, search_space={k: v for k, v in each.search_space.items() if f"{group}.{k}" not in pinned}
+def _candidates(grid: list[Config], group: str) -> dict[str, Section]:
+    """An option that the user has set is not searched."""
+    sections, pinned = {config["choices"][group]: config[group] for config in grid}, _given_keys(grid)
+    if any(config[group] != sections[config["choices"][group]] for config in grid):
+        raise InputError(
+            "Name each selector and classifier once. To try a selector's options, list them under search."
         )
-        for each in methods
-    ]
+    return {
+        name: section
+        | {"search": {k: v for k, v in (section.get("search") or {}).items() if f"{group}.{k}" not in pinned}}
+        for name, section in sections.items()
+    }
 
 
 def _one_dataset(config: Config) -> Dataset:
@@ -110,49 +107,39 @@ def _one_dataset(config: Config) -> Dataset:
     return dataset
 
 
-def _log(
-    store: Store,
-    result: Recommendation,
-    dataset: Dataset,
-    config: Config,
-    files: list[Path],
-    user_modules: list[str],
-) -> str:
+def _log(store: Store, result: Recommendation, files: list[Path]) -> str:
     """One run with the files and the model, and under it the trials of the search on all rows."""
-    name = f"recommend {dataset.name}"
-    summary = result.to_dict()
-    metrics = {key: summary[key] for key in ("balanced_accuracy", "baseline_balanced_accuracy")}
-    metrics |= {"n_selected": result.n_features, "n_features": len(result.names)}
-    protocol = {"seed": config["seed"], "folds": config["folds"], "preprocess": config["preprocess"]["mode"]}
-    params = _params(result.choice, dataset) | {key: str(value) for key, value in protocol.items()}
+    problem, dataset = result.problem, result.problem.dataset
+
+    def params(candidate: Candidate) -> dict[str, str]:
+        options = {f"fs.{name}": str(value) for name, value in candidate.options}
+        return {"dataset": dataset.name, "fs": candidate.fs, "classifier": candidate.classifier} | options
+
+    protocol = {"seed": problem.seed, "folds": problem.n_folds, "preprocess": problem.preprocess}
+    protocol |= {"fs": result.fs, "metric": result.metric, "max_loss": result.max_loss}
+    record = Record(
+        f"recommend {dataset.name}",
+        digest(result.to_dict()),
+        params=params(result.choice.candidate) | {key: str(value) for key, value in protocol.items()},
+        metrics=result.metrics | {"n_selected": result.n_features, "n_features": len(result.names)},
+        tags={"fingerprint": dataset.fingerprint, "split": problem.split, "task": problem.task.name},
+        kind="recommendation",
+    )
     with TemporaryDirectory() as folder:
-        save_model(result.model, Path(folder, "model"), user_modules)
+        save_model(result.model, Path(folder, "model"), result.user_modules)
         model = {path.relative_to(folder).as_posix(): path for path in Path(folder, "model").iterdir()}
-        record = Record(name, digest(summary), (), params, metrics, kind="recommendation")
         run_id = store.write(record, model | {file.name: file for file in files})
-    for number, trial in enumerate(result.final.trials):
-        metrics = {"n_selected": trial.candidate.size} | (
-            {"search_accuracy": trial.mean} if trial.scores else {}
+    sign, parent = result.rule.yardstick.sign, {"mlflow.parentRunId": run_id}
+    trials = [
+        Record(
+            f"trial {number}",
+            run_id,
+            params=params(trial.candidate),
+            metrics={"n_selected": trial.candidate.size, f"search_{result.metric}": sign * trial.mean},
+            tags=parent,
+            kind="trial",
         )
-        tags = {"mlflow.parentRunId": run_id} | ({"error": trial.error[:1000]} if trial.error else {})
-        status: Status = "failed" if trial.error else "finished"
-        store.write(
-            Record(
-                f"trial {number}",
-                run_id,
-                (),
-                _params(trial, dataset),
-                metrics,
-                tags,
-                status=status,
-                kind="trial",
-            )
-        )
+        for number, trial in enumerate(result.final.trials)
+    ]
+    store.write_all(trials)
     return run_id
-
-
-def _params(trial: Trial, dataset: Dataset) -> dict[str, str]:
-    fs, options, _, classifier = trial.candidate
-    return {"dataset": dataset.name, "fs": fs, "classifier": classifier} | {
-        f"fs.{k}": str(v) for k, v in options
-    }

@@ -54,7 +54,7 @@ class Fold:
         scoring: Scoring,
     ) -> None:
         self.y_train, self.y_test, self.groups, self.scoring = y_train, scoring.task.y[test], groups, scoring
-        self.categorical = dataset.categorical
+        self._dataset, self.categorical = dataset, dataset.categorical
         self._X, self._columns = dataset.X, np.arange(dataset.X.shape[1])
         self._rows = np.concatenate([train, test])  # so that one transform serves both
         self._train, self._test = slice(len(train)), slice(len(train), None)
@@ -92,43 +92,16 @@ class Fold:
             )
         return values[self._train], values[self._test]
 
-    def adapt(self, classifier: BaseEstimator, columns: Sequence[int] | np.ndarray) -> tuple[Any, str]:
-        """Return the classifier to fit on some columns, and its input form: "dense", "sparse" or "native"."""
-        chosen = np.sort(np.asarray(columns, dtype=np.intp))
-        if len(chosen) == 0:
-            return DummyClassifier() if self.scoring.task.n_classes else DummyRegressor(), "dense"
-        if issparse(self._X):
-            takes_sparse = hasattr(classifier, "__sklearn_tags__") and get_tags(classifier).input_tags.sparse
-            if takes_sparse and not np.isnan(self._X.data).any():
-                return classifier, "sparse"
-            self._check_dense_size(classifier, len(chosen))
-        if hasattr(classifier, "categorical_features") and get_tags(classifier).input_tags.allow_nan:
-            is_category = self.categorical[chosen]
-            mask = is_category if is_category.any() else None
-            return clone(classifier).set_params(categorical_features=mask), "native"
-        return classifier, "dense"
-
-    def fit(self, model: Any, train: Any) -> Any:
-        """Fit a model to rows from ``for_classifier``, with the groups if it tunes itself by them."""
-        groups = {"groups": self.groups} if getattr(model, "takes_groups", False) else {}
-        model.fit(train, self.y_train, **groups)
-        return model
-
-    def score(self, classifier: BaseEstimator, columns: Sequence[int] | np.ndarray) -> Fit:
-        """Fit a copy of the classifier on some columns, and score it."""
-        classifier, form = self.adapt(classifier, columns)
-        train, test = self.for_classifier(columns, form)
-        model = self.fit(clone(classifier), train)
-        return self.scoring.score(model, test, self.y_test, model.predict(test))
-
     def measure(self, classifier: BaseEstimator, columns: Sequence[int] | np.ndarray) -> Fit:
         """Score a classifier on some columns, and time its training and predicting.
 
         Without columns, the class shares or the mean of the training rows are the prediction.
         """
-        classifier, form = self.adapt(classifier, columns)
+        classifier, form = adapt(classifier, self._dataset, columns)
         train, test = self.for_classifier(columns, form)
-        model, train_seconds = timed(lambda model: self.fit(model, train), lambda: clone(classifier))
+        model, train_seconds = timed(
+            lambda model: fit_with_groups(model, train, self.y_train, self.groups), lambda: clone(classifier)
+        )
         predicted, predict_seconds = timed(model.predict, lambda: test)
         fit = self.scoring.score(model, test, self.y_test, predicted)
         return fit._replace(train_time_s=train_seconds, predict_time_s=predict_seconds)
@@ -140,10 +113,60 @@ class Fold:
         kept = self._kept[part]
         return kept.copy() if len(columns) == len(self._columns) else kept.take(columns, axis=1)
 
-    def _check_dense_size(self, classifier: BaseEstimator, n_columns: int) -> None:
-        limit = MAX_DENSE_TABLE_CELLS if n_columns == len(self._columns) else MAX_DENSE_SELECTION_CELLS
-        if (cells := len(self._rows) * n_columns) > limit:
+
+def adapt(classifier: Any, dataset: Dataset, columns: Sequence[int] | np.ndarray) -> tuple[Any, str]:
+    """Prepare a classifier for some columns of a dataset.
+
+    Parameters
+    ----------
+    classifier : estimator
+    dataset : Dataset
+    columns : sequence of int
+
+    Returns
+    -------
+    classifier : estimator
+        Told which columns are categories, if it takes them as they are. Without columns, a blind guess.
+    form : {"dense", "sparse", "native"}
+        The input that it gets.
+
+    Raises
+    ------
+    MemoryError
+        If it needs dense input, and the sparse columns are too many.
+    """
+    X = dataset.X
+    if len(columns) == 0:
+        return DummyRegressor() if dataset.task == "regression" else DummyClassifier(), "dense"
+    if dataset.is_sparse:
+        takes_sparse = hasattr(classifier, "__sklearn_tags__") and get_tags(classifier).input_tags.sparse
+        if takes_sparse and not np.isnan(X.data).any():
+            return classifier, "sparse"
+        limit = MAX_DENSE_TABLE_CELLS if len(columns) == X.shape[1] else MAX_DENSE_SELECTION_CELLS
+        if (cells := X.shape[0] * len(columns)) > limit:
             raise MemoryError(
-                f"{type(classifier).__name__} needs dense input, and {n_columns:,} sparse columns would take "
-                f"{cells * 8 / 1e6:,.0f} MB. classifier=linear takes sparse input."
+                f"{type(classifier).__name__} needs dense input, and {len(columns):,} sparse columns would "
+                f"take {cells * 8 / 1e6:,.0f} MB. classifier=linear takes sparse input."
             )
+    if hasattr(classifier, "categorical_features") and get_tags(classifier).input_tags.allow_nan:
+        is_category = dataset.categorical[np.sort(columns)]
+        mask = is_category if is_category.any() else None
+        return clone(classifier).set_params(categorical_features=mask), "native"
+    return classifier, "dense"
+
+
+def fit_with_groups(model: Any, X: Any, y: np.ndarray, groups: np.ndarray | None) -> Any:
+    """Fit a model, handing it the groups if it tunes itself on folds of its own.
+
+    Parameters
+    ----------
+    model : estimator
+    X, y, groups
+        The training rows.
+
+    Returns
+    -------
+    estimator
+    """
+    model.fit(X, y, **({"groups": groups} if getattr(model, "takes_groups", False) else {}))
+    return model

@@ -117,6 +117,14 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         numbers = values.compress(~is_category, axis=1) if levels else values
         return np.hstack([numbers, *indicators, missing.compress(self.incomplete_[columns], axis=1)])
 
+    def owners(self, columns: np.ndarray, form: str) -> np.ndarray:
+        """Return the column that each of a classifier's inputs was made from."""
+        if form != "dense":
+            return columns
+        is_category = self.categorical[columns]
+        levels = [np.repeat(column, self.levels_[column].max() + 1) for column in columns[is_category]]
+        return np.concatenate([columns[~is_category], *levels, columns[self.incomplete_[columns]]])
+
     def _learn(self, X: Any, values: np.ndarray, columns: np.ndarray) -> None:
         for position in np.flatnonzero(self.categorical[columns]):
             n_levels = len(X.iloc[:, columns[position]].array.categories)

@@ -112,11 +112,11 @@ class Problem:
         """Preprocess one of the folds."""
         return self.fold_of(*self.folds.rows(index, len(self.task.y)))
 
-    def fold_of(self, train: np.ndarray, test: np.ndarray, scoring: Scoring | None = None) -> Fold:
+    def fold_of(self, train: np.ndarray, test: np.ndarray) -> Fold:
         """Preprocess any training and test rows. Label noise reaches the training rows only."""
         groups = self.splitter.take(train).inner_groups()
         y_train = self._noisy_y[train]
-        return Fold(self.dataset, train, test, y_train, groups, self.preprocess, scoring or self.scoring)
+        return Fold(self.dataset, train, test, y_train, groups, self.preprocess, self.scoring)
 
     def _make_splitter(self) -> Splitter:
         subjects, time = (

@@ -50,22 +50,17 @@ class Scoring:
         Further metrics by name: scikit-learn scorers, or their names.
     in_time : bool
         Whether the folds go forward in time.
-    only : str, optional
-        The one metric that is wanted.
     """
 
-    def __init__(
-        self, task: Task, folds: Folds, scorers: Mapping[str, Any], *, in_time: bool, only: str | None = None
-    ) -> None:
+    def __init__(self, task: Task, folds: Folds, scorers: Mapping[str, Any], *, in_time: bool) -> None:
         self.task = task
         self.scorers = {name: self._scorer(name, scorer) for name, scorer in scorers.items()}
         self.lacks_classes = task.n_classes > 0 and any(
             not np.bincount(task.y[test], minlength=task.n_classes).all() for test in folds.tests
         )
         pooled = POOLED_IN_TIME if in_time else POOLED_IF_RARE if self.lacks_classes else ()
-        names = [name for name in task.metrics if only in (None, name)]
-        self.pooled = [name for name in names if name in pooled]
-        self.by_fold = [name for name in names if name not in pooled]
+        self.pooled = [name for name in task.metrics if name in pooled]
+        self.by_fold = [name for name in task.metrics if name not in pooled]
 
     def score(self, model: Any, X: Any, truth: np.ndarray, predicted: Any) -> Fit:
         """Score a fitted model on the test rows X, for which it has already predicted."""

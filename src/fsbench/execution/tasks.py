@@ -175,7 +175,7 @@ def _select(context: Context, task: Task, sizes: Sequence[Size]) -> None:
 
     def one_pass() -> list[float]:
         selector, X, laps = task.selector.make(seed, problem.dataset.feature_names), fold.for_selector(), []
-        _seed_global_generators(seed)
+        seed_global_generators(seed)
         with context.time_limit(task.time_limit, "selector"):
             watch, sending = Stopwatch(), 0.0
             for size, order in search(selector, X):
@@ -211,7 +211,7 @@ def _fit(
     with context.time_limit(limit, "classifier"):
         _warm_up(context, method, lambda X, y: method.make(seed).fit(X, y).predict(X))
     for subset in subsets:
-        _seed_global_generators(seed)
+        seed_global_generators(seed)
         with context.time_limit(limit, "classifier"):
             fitted = _Fitted(*_with_warnings(fold.measure, classifier, subset))
         context.send(fitted)
@@ -227,7 +227,7 @@ def _fold(context: Context, index: int) -> Fold:
     return folds[index]
 
 
-def _seed_global_generators(seed: int) -> None:
+def seed_global_generators(seed: int) -> None:
     """Code that draws from a global generator must not depend on what the worker did before."""
     np.random.seed(seed)  # noqa: NPY002
     random.seed(seed)

@@ -255,7 +255,7 @@ class WorkerPool:
     def map(self, function: Callable[..., Result], work: Iterable[tuple]) -> Generator[Result, None, None]:
         """Yield ``function(*arguments)`` in any order, taking work only as threads fall free. Then close."""
         if not self.n_workers:
-            with closing(self), _like_a_worker():
+            with closing(self), like_a_worker():
                 yield from starmap(function, work)
             return
         parallel = Parallel(
@@ -274,7 +274,7 @@ class WorkerPool:
 
 
 @contextmanager
-def _like_a_worker() -> Iterator[None]:
+def like_a_worker() -> Iterator[None]:
     """Use one thread, and afterwards give the caller back the global random generators that jobs seed."""
     with ExitStack() as stack, threadpool_limits(1), parallel_config("sequential"):
         stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
@@ -203,6 +204,10 @@ class CommandSettings(Settings):
     port: Annotated[int, Field(ge=1, le=65535)] = 5000
     trials: Count | None = None
     timeout: Positive | None = None
+    max_loss: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    keep: Annotated[
+        list[str], BeforeValidator(lambda names: names if isinstance(names, list) else [names])
+    ] = []
 
     @model_validator(mode="after")
     def _limit_can_be_kept(self) -> Self:

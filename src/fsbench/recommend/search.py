@@ -1,155 +1,148 @@
-"""One Optuna search on one set of rows. Each trial follows from the earlier ones and the seed alone, so a
-resumed search equals an uninterrupted one."""
+"""Runs all searches side by side, so that they share their rankings and fits."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from statistics import fmean
-from time import perf_counter
-from typing import Any, NamedTuple
+from contextlib import suppress
+from math import inf
+from time import monotonic
+from typing import NamedTuple
 
-import optuna
-from optuna.samplers import PartialFixedSampler, TPESampler
-from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock, JournalStorage
-from optuna.trial import TrialState
-from scipy.stats import sem
+import numpy as np
 
 from fsbench.errors import InputError
+from fsbench.evaluation.scoring import Fit
 
-from .space import KEEP_ALL, Candidate, Space
+from .evaluator import Evaluator, UnfinishedError, label
+from .journal import Journal
+from .proposals import Proposal, propose
+from .rule import SizeRule, Trial
+from .space import KEEP_ALL
+
+SEARCH_SHARE = 0.75  # of the timeout; the rest is for the estimate and the model
+RANKING_SHARE = 1 / 6  # of the timeout, that one ranking may take
 
 
 class Budget(NamedTuple):
+    """What a recommendation may spend.
+
+    Attributes
+    ----------
+    trials : int or None
+        For each search.
+    seconds : float or None
+        For all together.
+    """
+
     trials: int | None
     seconds: float | None
 
-    def spent(self, trials: Sequence["Trial"]) -> float:
-        """The share used up."""
-        by_count = len(trials) / self.trials if self.trials else 0
-        by_time = sum(trial.seconds for trial in trials) / self.seconds if self.seconds else 0
-        return min(max(by_count, by_time), 1)
 
+class Searches:
+    """The search within each outer fold, and the one on all rows.
 
-class Trial(NamedTuple):
-    candidate: Candidate
-    params: dict[str, Any]  # Optuna's
-    scores: list[float]  # by inner fold; none if it failed
-    seconds: float
-    error: str | None = None
+    Parameters
+    ----------
+    evaluator : Evaluator
+    journal : Journal
+    rule : SizeRule
+    budget : Budget
+    start : float
+        The ``time.monotonic()`` from which its seconds count.
 
-    @property
-    def mean(self) -> float:
-        return fmean(self.scores)
+    Attributes
+    ----------
+    end : float
+        When they are up.
+    """
 
+    def __init__(
+        self, evaluator: Evaluator, journal: Journal, rule: SizeRule, budget: Budget, start: float
+    ) -> None:
+        self.evaluator, self.journal, self.rule = evaluator, journal, rule
+        seconds, self._n_trials = budget.seconds or inf, budget.trials or inf
+        self.end, self._seconds = start + seconds, seconds * SEARCH_SHARE
+        self._start = start - sum(trial.seconds for trial in journal.trials[-1])  # earlier commands count too
+        self._searches = range(len(journal.trials))
+        evaluator.selector_limit = seconds * RANKING_SHARE
+        # What hung would hang again, unless it is now allowed longer. What failed is tried again.
+        for method in [*evaluator.space.selectors.values(), *evaluator.space.classifiers.values()]:
+            earlier = journal.dropped.get(label(method))
+            if earlier and earlier.cause == "time_limit" and earlier.limit == evaluator.limit(method):
+                evaluator.dropped[label(method)] = earlier
+        self._to_retry = set(journal.dropped)
 
-def choose(trials: Sequence[Trial]) -> Trial:
-    """The smallest subset within one standard error of the best."""
-    scored = [trial for trial in trials if trial.scores]
-    return min(
-        (t for t in scored if t.mean >= good_enough(scored)), key=lambda t: (t.candidate.size, -t.mean)
-    )
+    def trials(self, search: int) -> list[Trial]:
+        """Return the trials of a search, less those of dropped methods."""
+        dropped = set(self.evaluator.dropped)
+        return [
+            trial
+            for trial in self.journal.trials[search]
+            if not {f"fs={trial.candidate.fs}", f"classifier={trial.candidate.classifier}"} & dropped
+        ]
 
+    def run(self, progress: Callable[[float], None]) -> None:
+        """Add trials until the budget is spent, and report the share of it that is."""
+        while True:
+            self.ensure_baseline()
+            with self.evaluator.until(self._start + self._seconds):
+                if monotonic() >= self.evaluator.deadline or not self._advance(self._next):
+                    return
+            by_time = (monotonic() - self._start) / self._seconds
+            progress(min(max(len(self.trials(-1)) / self._n_trials, by_time), 1))
 
-def good_enough(trials: Sequence[Trial]) -> float:
-    best = max((trial for trial in trials if trial.scores), key=lambda trial: trial.mean)
-    return best.mean - float(sem(best.scores))
-
-
-def search(
-    space: Space,
-    score: Callable[[Candidate], list[float]],
-    budget: Budget,
-    seed: int,
-    journal: Path | None,
-    report: Callable[[float], None],
-) -> list[Trial]:
-    study = optuna.create_study(
-        storage=_storage(journal), study_name="search", direction="maximize", load_if_exists=True
-    )
-    stored = (
-        _restore(each.user_attrs["trial"])
-        for each in study.get_trials()
-        if each.state.is_finished() and each.user_attrs
-    )
-    trials: list[Trial] = []
-    # Whatever the budget, keeping everything is tried with each classifier: it is the baseline.
-    while budget.spent(trials) < 1 or len(trials) < len(space.classifiers):
-        trials.append(next(stored, None) or _run_trial(study, space, score, trials, budget, seed))
-        report(budget.spent(trials))
-        if len(trials) == len(space.classifiers) and not any(trial.scores for trial in trials):
+    def ensure_baseline(self) -> None:
+        """Whatever the budget, try all columns with some classifier. Raise InputError if none works."""
+        classifiers, dropped = self.evaluator.space.classifiers, self.evaluator.dropped
+        while self._advance(lambda search: None if self._judges(search) else self._next_baseline(search)):
+            pass
+        if not self.evaluator.usable(classifiers):
+            names = map(label, classifiers.values())
             raise InputError(
-                f"classifier={trials[0].candidate.classifier} fails on this table: {trials[0].error}"
+                " ".join(f"{name} fails on this table: {dropped[name].reason}" for name in names)
             )
-    return trials
 
+    def _advance(self, next_proposal: Callable[[int], Proposal | None]) -> bool:
+        proposals = {search: each for search in self._searches if (each := next_proposal(search))}
+        with suppress(UnfinishedError):
+            for search, trial in self.score(proposals).items():
+                self.journal.add(search, trial)
+        self.journal.set_dropped(self.evaluator.dropped)
+        return bool(proposals)
 
-def _run_trial(
-    study: optuna.Study,
-    space: Space,
-    score: Callable[[Candidate], list[float]],
-    earlier: list[Trial],
-    budget: Budget,
-    seed: int,
-) -> Trial:
-    start = perf_counter()
-    if len(earlier) < len(space.classifiers):
-        asked, candidate = study.ask(), space.keep_all(list(space.classifiers)[len(earlier)])
-    else:
-        asked, candidate = _ask(study, space, earlier, _forced(space, earlier, budget), seed)
-    try:
-        trial = Trial(candidate, asked.params, score(candidate), perf_counter() - start)
-    except Exception as error:  # one selector's fault must not end the search
-        trial = Trial(candidate, asked.params, [], perf_counter() - start, f"{type(error).__name__}: {error}")
-    asked.set_user_attr("trial", trial)
-    study.tell(asked, trial.mean) if trial.scores else study.tell(asked, state=TrialState.FAIL)
-    return trial
+    def _judges(self, search: int) -> list[str]:
+        return [trial.candidate.classifier for trial in self.trials(search) if trial.candidate.fs == KEEP_ALL]
 
+    def _next_baseline(self, search: int) -> Proposal | None:
+        space = self.evaluator.space
+        todo = [name for name in self.evaluator.usable(space.classifiers) if name not in self._judges(search)]
+        return (space.keep_all(todo[0]), {}) if todo else None
 
-def _ask(
-    study: optuna.Study, space: Space, earlier: list[Trial], forced: dict[str, Any], seed: int
-) -> tuple[optuna.Trial, Candidate]:
-    """TPE likes to repeat its best trial. It then gets the nearest size that it has not tried."""
-    sampler = TPESampler(seed=(seed * 1000 + len(earlier)) % 2**32, constant_liar=False, multivariate=False)
-    study.sampler = PartialFixedSampler(forced, sampler)
-    candidate = space.suggest(asked := study.ask())
-    untried = set(range(len(space.sizes))) - _steps_tried(earlier, asked.params)
-    if not untried or asked.params["step"] in untried:
-        return asked, candidate
-    study.tell(asked, state=TrialState.FAIL)  # which TPE ignores
-    nearest = min(sorted(untried), key=lambda step: abs(step - asked.params["step"]))
-    return _ask(study, space, earlier, asked.params | {"step": nearest}, seed)
+    def _next(self, search: int) -> Proposal | None:
+        evaluator, space, trials = self.evaluator, self.evaluator.space, self.trials(search)
+        if proposal := self._next_baseline(search):
+            return proposal
+        selectors = evaluator.usable(space.selectors)
+        untried = {f"fs={name}" for name in selectors} - {f"fs={trial.candidate.fs}" for trial in trials}
+        is_spent = len(trials) >= self._n_trials and not untried & self._to_retry
+        if is_spent or all(trial.mean == -inf for trial in trials):  # or its folds can measure nothing
+            return None
+        return propose(trials, space, selectors, self._judges(search), self.rule, evaluator.problem.seed)
 
+    def score(self, proposals: dict[int, Proposal]) -> dict[int, Trial]:
+        """Score a candidate within each of some searches."""
+        evaluator, began = self.evaluator, monotonic()
+        folds = [(search, *fold) for search in proposals for fold in evaluator.nesting.searches[search]]
+        wanted = [(index, proposals[search][0]) for search, index, _ in folds]
+        columns, classifiers = evaluator.columns(wanted), evaluator.space.classifiers
+        fits = evaluator.fits(
+            [(i, classifiers[c.classifier], k) for (i, c), k in zip(wanted, columns, strict=True)]
+        )
+        trials = {}
+        for search, (candidate, params) in proposals.items():
+            own = [fit[test] for fit, (each, _, test) in zip(fits, folds, strict=True) if each == search]
+            trials[search] = Trial(candidate, params, self._scores(own), monotonic() - began)
+        return trials
 
-def _steps_tried(trials: list[Trial], params: dict[str, Any]) -> set[int]:
-    """With the same selector, options and classifier."""
-    return {t.params["step"] for t in trials if t.params | {"step": 0} == params | {"step": 0}}
-
-
-def _forced(space: Space, earlier: list[Trial], budget: Budget) -> dict[str, Any]:
-    """Give every selector a trial, let TPE look for the best score, and then look for smaller subsets."""
-    if (turn := len(earlier) - len(space.classifiers)) < len(space.selectors):
-        return {"fs": list(space.selectors)[turn], "step": len(space.sizes) // 2}
-    return _shrink(space, earlier) if budget.spent(earlier) >= 0.5 and len(earlier) % 4 else {}
-
-
-def _shrink(space: Space, earlier: list[Trial]) -> dict[str, Any]:
-    """TPE has no reason to try small subsets. Bisect below the current choice, best settings first."""
-    chosen = choose(earlier)
-    limit = chosen.params.get("step", len(space.sizes))
-    selecting = [trial for trial in earlier if trial.scores and trial.candidate.fs != KEEP_ALL]
-    for leader in sorted(selecting, key=lambda trial: (trial is not chosen, -trial.mean)):
-        too_small = max((step for step in _steps_tried(earlier, leader.params) if step < limit), default=-1)
-        if too_small < limit - 1:
-            return leader.params | {"step": (too_small + limit) // 2 if leader is chosen else limit - 1}
-    return {}
-
-
-def _storage(journal: Path | None) -> JournalStorage | None:
-    if journal is None:
-        return None
-    lock = JournalFileOpenLock(str(journal), grace_period=3)  # left behind if a search was killed
-    return JournalStorage(JournalFileBackend(str(journal), lock))
-
-
-def _restore(saved: list) -> Trial:
-    (fs, options, size, classifier), *rest = saved
-    return Trial(Candidate(fs, tuple(map(tuple, options)), size, classifier), *rest)
+    def _scores(self, fits: Sequence[Fit]) -> list[float]:
+        yardstick = self.rule.yardstick
+        values = self.evaluator.problem.scoring.combine(fits) if fits else {}
+        return (yardstick.sign * values.get(yardstick.name, np.full(len(fits), np.nan))).tolist()

@@ -12,10 +12,22 @@ from fsbench.errors import InputError
 from fsbench.methods.method import Method
 from fsbench.selectors.external import with_options
 
-KEEP_ALL = "all"
+KEEP_ALL, KEEP_NONE = "all", "none"  # in place of a selector's name
 
 
 class Candidate(NamedTuple):
+    """One way to choose columns and use them.
+
+    Attributes
+    ----------
+    fs : str
+        The selector's name, "all" or "none".
+    options : tuple of (str, value)
+        The selector's searched options.
+    size : int
+    classifier : str
+    """
+
     fs: str
     options: tuple[tuple[str, Any], ...]
     size: int
@@ -24,41 +36,53 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Space:
+    """The selectors, sizes and classifiers that a search may combine.
+
+    Attributes
+    ----------
+    selectors, classifiers : dict of Method
+    n_features : int
+    offered : list of int
+        The columns that selectors choose from, in rising order.
+    keep : list of int
+        The columns that every subset holds.
+    """
+
     selectors: Mapping[str, Method]
     classifiers: Mapping[str, Method]
     n_features: int
-
-    @property
-    def methods(self) -> list[Method]:
-        return [*self.selectors.values(), *self.classifiers.values()]
+    offered: list[int]
+    keep: list[int]
 
     @cached_property
     def sizes(self) -> list[int]:
         """Every small size, then steps of a quarter, short of all columns."""
-        sizes = [1]
-        while (size := max(sizes[-1] + 1, round(sizes[-1] * 1.25))) < self.n_features:
+        largest = min(len(self.offered), self.n_features - 1)
+        size, sizes = max(len(self.keep), 1), []
+        while size < largest:
             sizes.append(size)
-        return sizes
+            size += max(round((size - len(self.keep)) / 4), 1)
+        return [*sizes, largest] if largest >= max(len(self.keep), 1) else []
 
     def keep_all(self, classifier: str) -> Candidate:
+        """Return the candidate that selects nothing out."""
         return Candidate(KEEP_ALL, (), self.n_features, classifier)
 
-    def suggest(self, trial: BaseTrial) -> Candidate:
-        classifier = trial.suggest_categorical("classifier", list(self.classifiers))
-        fs = trial.suggest_categorical("fs", list(self.selectors))
+    def suggest_options(self, fs: str, trial: BaseTrial) -> tuple[tuple[str, Any], ...]:
+        """Draw the options that a selector lists under ``search``."""
         ranges = self.selectors[fs].search_space
-        options = tuple((name, _suggest(trial, f"{fs}.{name}", values)) for name, values in ranges.items())
-        return Candidate(
-            fs, options, self.sizes[trial.suggest_int("step", 0, len(self.sizes) - 1)], classifier
-        )
+        return tuple((name, _suggest(trial, f"{fs}.{name}", values)) for name, values in ranges.items())
 
     def check(self) -> None:
-        """Try every search range before any work starts."""
+        """Try every name and search range, and raise InputError before any work starts."""
         for name, method in self.selectors.items():
+            if name in (KEEP_ALL, KEEP_NONE):
+                raise InputError(
+                    f"The name '{name}' stands for keeping {name} of the columns. Rename that fs."
+                )
             try:
-                trial = optuna.create_study().ask()
-                options = {key: _suggest(trial, key, values) for key, values in method.search_space.items()}
-                with_options(method.make(0), options)._validate_params()
+                options = self.suggest_options(name, optuna.create_study().ask())
+                with_options(method.make(0), dict(options))._validate_params()
             except (TypeError, ValueError, KeyError, AttributeError) as error:
                 raise InputError(
                     f"fs={name}: under search, give each option a list of choices or low and high ({error})."

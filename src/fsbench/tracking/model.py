@@ -14,7 +14,14 @@ NEEDED_TO_PREDICT = ("scikit-learn", "pandas", "pyarrow", "numpy", "scipy", "clo
 
 
 def save_model(pipeline: Pipeline, folder: Path, user_modules: Iterable[str]) -> None:
-    """The model holds the code it needs from fsbench and the user's modules, and so loads without them."""
+    """Save a model with the code that it needs, so that it loads without fsbench or the user's modules.
+
+    Parameters
+    ----------
+    pipeline : Pipeline
+    folder : pathlib.Path
+    user_modules : iterable of str
+    """
     requirements = [f"{name}=={version(name)}" for name in NEEDED_TO_PREDICT]
     with ExitStack() as stack:
         for name in {"fsbench", *user_modules} & set(sys.modules):

@@ -196,6 +196,21 @@ def test_what_mlflow_would_refuse_or_spoil_is_repaired(store):
     assert (found.metrics, found.selected) == ({"f1@5": 0.5}, [["a\0"]])
 
 
+def test_no_secret_is_stored(local_store):
+    options = {
+        "api_key": "hunter2",
+        "hf_token": "hunter2-and-more",
+        "url": "ftp://ann:hunter2@x",
+        "token": "word",
+    }
+    params = {f"fs.{name}": value for name, value in options.items()}
+    details = {"config": {"fs": options}, "traceback": "Bad key hunter2"}
+    put(local_store, record("a", params=params, details=details, warnings={"hunter2 expires": 1}))
+    assert not [path for path in Path().rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+    (found,) = local_store.records(local_store.cells())
+    assert (found.params["fs.token"], found.warnings) == ("word", {"??? expires": 1})
+
+
 def test_runs_of_a_newer_format_are_not_misread(store):
     store.write(record("a", tags={"fsbench.format": "3"}))
     with pytest.raises(InputError, match="newer fsbench"):

@@ -1,7 +1,7 @@
-"""Takes out of records what should not be published: paths, machine names and secrets."""
+"""Takes secrets out of stored records, and also paths and machine names out of published ones."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path, PureWindowsPath
@@ -13,21 +13,41 @@ from .location import hide_passwords
 
 HIDDEN = "???"  # which Hydra asks the user to fill in
 SHORTEST_SECRET = 4  # a shorter one would be found all over ordinary text
+SHORTEST_TOKEN = 12  # a shorter one is a token of the kind that text is split into
 
-_SECRET_OPTION = re.compile(
-    r"(^|[._-])(password|passwd|secret|token|credentials?|(api|access|secret)_?key)$", re.I
-)
+_SECRET_OPTION = re.compile(r"(?i)(^|[._-])(password|secret|(token)|credentials?|(api|access|secret)_?key)$")
 _PATH_START = r"(?:~|\.\.|[A-Za-z]:|\\)?[/\\]"
 _PATH_IN_TEXT = re.compile(rf"(?:file://|(?<![\w/:.])){_PATH_START}(?:[^\s/\\'\"]+[/\\]+)+")
 _NAMES_OF_COLUMNS = ("target", "drop", "groups", "time", "categories", "numbers", "keep")
-_OF_THIS_MACHINE = ("tracking", "scheduler", "output", "overrides", "workers")
+_OF_THIS_MACHINE = ("tracking", "scheduler", "output", "workers")
+
+
+def without_secrets(record: Record) -> Record:
+    """Hide the passwords in URLs, and the values of options named like a password, token or key.
+
+    Parameters
+    ----------
+    record : Record
+
+    Returns
+    -------
+    Record
+    """
+    secrets = {text for option, text in _settings(record) if _is_secret(option, text)}
+
+    def hide(option: str, text: str) -> str:
+        for secret in secrets:
+            text = text.replace(secret, HIDDEN) if len(secret) >= SHORTEST_SECRET else text
+        return HIDDEN if _is_secret(option, text) else hide_passwords(text)
+
+    return _rewritten(record, hide)
 
 
 def without_private(records: Sequence[Record]) -> list[Record]:
     """Make records fit to publish.
 
     A path that leaves the launch folder keeps its file name, and as many folders as tell it from the others.
-    Machines are numbered. Options named like a password, token or key are hidden. Tracebacks are dropped.
+    Machines are numbered. Secrets and tracebacks are dropped.
 
     Parameters
     ----------
@@ -38,67 +58,62 @@ def without_private(records: Sequence[Record]) -> list[Record]:
     -------
     list of Record
     """
-    settings = {pair for each in records for pair in _settings([each.params, each.details.get("config")])}
-    paths = {
-        text for name, text in settings if re.match(_PATH_START + r"[^/\\]", text) and not _is_column(name)
-    }
-    secrets = {text for name, text in settings if _SECRET_OPTION.search(name) and text != "None"}
+    settings = {pair for record in records for pair in _settings(record)}
+    columns = {text for option, text in settings if option.rpartition(".")[2] in _NAMES_OF_COLUMNS}
+    paths = {text for _, text in settings if re.match(_PATH_START + r"[^/\\]", text)} - columns
     # Known paths may have spaces, which no pattern could tell from the text around them.
     known = {f"{folder}/": "" for folder in (Path.home(), Path.cwd()) if folder.name} | _short_paths(paths)
-    known |= {secret: HIDDEN for secret in secrets if len(secret) >= SHORTEST_SECRET}
-    columns = {text for name, text in settings if _is_column(name)}
 
     @cache
-    def clean_text(text: str) -> str:
-        if text in columns:
+    def shorten(_: str, text: str) -> str:
+        if text in columns:  # a column may be named like a path
             return text
-        for private in sorted(known, key=len, reverse=True):
-            text = text.replace(private, known[private])
-        return _PATH_IN_TEXT.sub("", hide_passwords(text))
+        for path in sorted(known, key=len, reverse=True):
+            text = text.replace(path, known[path])
+        return _PATH_IN_TEXT.sub("", text)
 
-    def clean(node: Any, name: str = "") -> Any:
-        if isinstance(node, dict):
-            return {key: clean(value, str(key)) for key, value in node.items()}
-        if isinstance(node, list):
-            return [clean(value, name) for value in node]
-        if _SECRET_OPTION.search(name) and node not in (None, "None"):
-            return HIDDEN
-        return clean_text(node) if isinstance(node, str) else node
-
-    machines = dict.fromkeys(each.tags["machine"] for each in records if "machine" in each.tags)
+    machines = dict.fromkeys(record.tags["machine"] for record in records if "machine" in record.tags)
     numbered = {name: {"machine": f"machine {number}"} for number, name in enumerate(machines, 1)}
     public = []
     for record in records:
         config = record.details.get("config", {})
         details = {key: record.details[key] for key in ("fingerprint", "versions") if key in record.details}
         details["config"] = {key: value for key, value in config.items() if key not in _OF_THIS_MACHINE}
-        public.append(
-            replace(
-                record,
-                name=clean_text(record.name),
-                params=clean(record.params),
-                tags=clean(record.tags) | numbered.get(record.tags.get("machine", ""), {}),
-                warnings={clean_text(message): times for message, times in record.warnings.items()},
-                details=clean(details),
-            )
-        )
+        tags = record.tags | numbered.get(record.tags.get("machine", ""), {})
+        public.append(_rewritten(without_secrets(replace(record, tags=tags, details=details)), shorten))
     return public
 
 
-def _is_column(option: str) -> bool:
-    """A column may be named like a path."""
-    return option.rpartition(".")[2] in _NAMES_OF_COLUMNS
+def _is_secret(option: str, text: str) -> bool:
+    named = _SECRET_OPTION.search(option)
+    return bool(named and text != "None" and len(text) >= (SHORTEST_TOKEN if named[3] else 1))
 
 
-def _settings(node: Any, name: str = "") -> Iterator[tuple[str, str]]:
-    if isinstance(node, dict):
-        for key, value in node.items():
-            yield from _settings(value, str(key))
-    elif isinstance(node, list):
-        for value in node:
-            yield from _settings(value, name)
-    elif isinstance(node, str):
-        yield name, node
+def _settings(record: Record) -> Iterator[tuple[str, str]]:
+    """Yield each setting that is text, with the name of its option."""
+    pending: list[tuple[str, Any]] = [*record.params.items(), ("", record.details.get("config"))]
+    while pending:
+        option, node = pending.pop()
+        if isinstance(node, dict):
+            pending += [(str(key), value) for key, value in node.items()]
+        elif isinstance(node, list):
+            pending += [(option, value) for value in node]
+        elif isinstance(node, str):
+            yield option, node
+
+
+def _rewritten(record: Record, rewrite: Callable[[str, str], str]) -> Record:
+    """Pass all text but the selected columns through a function of its option's name and itself."""
+
+    def walk(node: Any, option: str = "") -> Any:
+        if isinstance(node, dict):
+            return {key: walk(value, str(key)) for key, value in node.items()}
+        if isinstance(node, list):
+            return [walk(value, option) for value in node]
+        return rewrite(option, node) if isinstance(node, str) else node
+
+    fields = {name: walk(getattr(record, name)) for name in ("name", "params", "tags", "details")}
+    return replace(record, **fields, warnings={walk(text): times for text, times in record.warnings.items()})
 
 
 def _short_paths(paths: set[str]) -> dict[str, str]:

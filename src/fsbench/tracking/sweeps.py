@@ -13,6 +13,7 @@ from fsbench.record import Record, library_versions, now_ms
 
 from .layout import CURRENT, RECOMPUTED, USED_BY, Run
 from .outbox import Outbox
+from .privacy import without_secrets
 from .store import Store
 
 PAUSE_SECONDS = 0.5  # between deliveries, so that quick cells share a transaction
@@ -136,11 +137,11 @@ class Sweep:
         Parameters
         ----------
         record : Record
-            The versions of the libraries are added to its ``details``.
+            The versions of the libraries are added to its ``details``, and secrets are taken out.
         """
         tags = record.tags | {"sweep": self.name, USED_BY + self.name: str(now_ms())}
         details = {"versions": library_versions()} | record.details
-        self._outbox.put(replace(record, tags=tags, details=details), self._draft)
+        self._outbox.put(without_secrets(replace(record, tags=tags, details=details)), self._draft)
 
     def _deliver_until_closed(self) -> None:
         closing = False

@@ -335,10 +335,11 @@ def rank(scores: np.ndarray, varying: np.ndarray) -> np.ndarray:
     ndarray of int
         All columns, best first.
     """
-    order = np.argsort(-scores, kind="stable")
+    order, size = np.argsort(-scores), len(scores)
     falling = scores[order]
     level = np.cumsum(np.r_[False, falling[1:] < falling[:-1] - TIE])
-    return order[np.lexsort((order, level, ~varying[order]))]
+    # One key for constancy, level and index, since NumPy sorts plain integers many times faster.
+    return np.sort((~varying[order] * size + level) * size + order) % size
 
 
 def take_best(scores: np.ndarray, free: np.ndarray) -> int:

@@ -97,6 +97,11 @@ class Counts(ABC):
     def _entropy_given(self, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
         """Return H(X | group), where group g is ``rows[edges[g]:edges[g + 1]]``."""
 
+    def _entropies_given(self, *grouping: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return H(X | group) for rows with two sets of edges, the second finer."""
+        rows, edges, finer = grouping
+        return self._entropy_given(rows, edges), self._entropy_given(rows, finer)
+
     @cached_property
     def has_many_levels(self) -> np.ndarray:
         """Which columns `add_up` leaves out."""
@@ -135,8 +140,9 @@ class Counts(ABC):
 
     def entropies_given(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """Return H(X|S) and H(X|S,Y)."""
-        rows, edges, finer = tally.group_rows_and_classes(self.codes(column), self.rows_by_class, self.y)
-        return self._entropy_given(rows, edges), self._entropy_given(rows, finer)
+        return self._entropies_given(
+            *tally.group_rows_and_classes(self.codes(column), self.rows_by_class, self.y)
+        )
 
     def relevance_given(self, column: int) -> np.ndarray:
         """Return I(X;Y|S)."""
@@ -214,9 +220,13 @@ class DenseCounts(Counts):
             pick = yield bounds[places] / UNITS_PER_BIT
 
     def _entropy_given(self, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
-        out = np.empty(self.used.shape)
-        self._run(self.n_threads, tally.conditional_entropies, rows, edges, out)
-        return out.ravel()[: self.n_columns] / UNITS_PER_BIT
+        return self._entropies_given(rows, edges, edges[:0])[0]
+
+    def _entropies_given(self, *grouping: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        out = np.empty((2, *self.used.shape))
+        self._run(self.n_threads, tally.conditional_entropies, grouping, out)
+        coarse, fine = out.reshape(2, -1)[:, : self.n_columns] / UNITS_PER_BIT
+        return coarse, fine
 
     def _run(self, parts: int, work: Callable[..., None], *arguments: Any) -> None:
         columns, parts = (self.binned, self.used, self.c_log_c), min(parts, len(self.binned))

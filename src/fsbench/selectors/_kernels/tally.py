@@ -93,55 +93,73 @@ def add_up(tile: np.ndarray, used: np.ndarray, groups: np.ndarray, weights: np.n
     return sums
 
 
+@kernel(inline="always")
+def _add_entropies(counts: np.ndarray, size: int, c_log_c: np.ndarray, entropies: np.ndarray) -> None:
+    """Add a group's c log c to each lane, less that of its cells, and clear the counts."""
+    for lane in range(len(entropies)):
+        entropies[lane] += c_log_c[size]
+    for pair in range(len(counts) // 2):
+        for lane in range(len(entropies)):
+            entropies[lane] -= c_log_c[counts[2 * pair, lane]] + c_log_c[counts[2 * pair + 1, lane]]
+    counts[:] = 0
+
+
 @kernel
-def _tile_entropies(
-    tile: np.ndarray, used: np.ndarray, rows: np.ndarray, edges: np.ndarray, c_log_c: np.ndarray
-) -> np.ndarray:
-    """Return each lane's entropy given the group: the sum of c log c over groups, less that over cells."""
-    levels = _levels(used)
-    counts = np.zeros((len(levels) + 1, LANES), np.uint32)  # a spare row: levels are read in pairs
-    cells = np.zeros(LANES, np.int64)
-    groups = 0
+def _tile_entropies(tile: np.ndarray, used: np.ndarray, grouping: tuple, c_log_c: np.ndarray) -> np.ndarray:
+    """Return each lane's entropy given the groups, and given the finer ones, from one pass over the rows."""
+    (rows, edges, finer), levels = grouping, _levels(used)
+    counts = np.zeros((2, (len(levels) + 1) // 2 * 2, LANES), np.uint32)  # levels are read in pairs
+    entropies = np.zeros((2, len(used)), np.int64)
+    whole, part, given_whole, given_part, f = counts[0], counts[1], entropies[0], entropies[1], 0
     for g in range(len(edges) - 1):
         start, stop = np.intp(edges[g]), np.intp(edges[g + 1])
-        if stop - start < 2:
-            continue
-        groups += c_log_c[stop - start]
-        _add_counts(tile, rows, start, stop, levels, counts)
-        for pair in range((len(levels) + 1) // 2):
-            for lane in range(len(used)):
-                cells[lane] += c_log_c[counts[2 * pair, lane]] + c_log_c[counts[2 * pair + 1, lane]]
-        counts[:] = 0
+        if not len(finer) and stop - start > 1:
+            _add_counts(tile, rows, start, stop, levels, whole)
+        while f + 1 < len(finer) and finer[f] < stop:
+            first, last, f = np.intp(finer[f]), np.intp(finer[f + 1]), f + 1
+            if last - first > 1:
+                _add_counts(tile, rows, first, last, levels, part)
+                for level in range(len(levels)):
+                    for lane in range(LANES):
+                        whole[level, lane] += part[level, lane]
+                _add_entropies(part, last - first, c_log_c, given_part)
+            elif stop - start > 1:  # a single row has no entropy
+                _add_counts(tile, rows, first, last, levels, whole)
+        if stop - start > 1:
+            _add_entropies(whole, stop - start, c_log_c, given_whole)
     for lane in range(len(used)):
         if used[lane] < 0:
-            cells[lane] = _sum_over_cells(tile[:, lane].copy(), rows, edges, c_log_c)
-        cells[lane] = groups - cells[lane]
-    return cells
+            codes = tile[:, lane].copy()
+            given_whole[lane] = _column_entropy(codes, rows, edges, c_log_c)
+            given_part[lane] = _column_entropy(codes, rows, finer, c_log_c)
+    return entropies
 
 
 @kernel
-def _sum_over_cells(codes: np.ndarray, rows: np.ndarray, edges: np.ndarray, c_log_c: np.ndarray) -> int:
+def _column_entropy(codes: np.ndarray, rows: np.ndarray, edges: np.ndarray, c_log_c: np.ndarray) -> int:
     counts = np.zeros(np.intp(codes.max()) + 1, np.uint32)
     total = 0
     for g in range(len(edges) - 1):
+        total += c_log_c[edges[g + 1] - edges[g]]
         for i in range(edges[g], edges[g + 1]):
             counts[codes[rows[i]]] += 1
         for i in range(edges[g], edges[g + 1]):
-            total += c_log_c[counts[codes[rows[i]]]]
+            total -= c_log_c[counts[codes[rows[i]]]]
             counts[codes[rows[i]]] = 0
     return total
 
 
 @kernel
-def conditional_entropies(
-    columns: tuple, rows: np.ndarray, edges: np.ndarray, out: np.ndarray, part: int, parts: int
-) -> None:
-    """Write H(X | group) to ``out[tile, lane]``, for one thread's part of the tiles."""
+def conditional_entropies(columns: tuple, grouping: tuple, out: np.ndarray, part: int, parts: int) -> None:
+    """Write H(X | group) and H(X | finer group) to ``out[:, tile, lane]``, for a thread's part of the tiles.
+
+    ``grouping`` is what `group_rows_and_classes` returns. Its finer edges may be empty.
+    """
     tiles, used, c_log_c = columns
     for t in range(part, len(tiles), parts):
-        entropies = _tile_entropies(tiles[t], used[t], rows, edges, c_log_c)
-        for lane in range(out.shape[1]):
-            out[t, lane] = entropies[lane]
+        entropies = _tile_entropies(tiles[t], used[t], grouping, c_log_c)
+        for lane in range(out.shape[2]):
+            out[0, t, lane], out[1, t, lane] = entropies[0, lane], entropies[1, lane]
 
 
 @kernel
@@ -161,18 +179,18 @@ def tighten_bounds(
     ``seen[tile]`` counts the picks that the tile has met. This is Fleuret's lazy evaluation, by tile.
     """
     tiles, used, c_log_c = columns
-    rows = edges = finer = np.empty(0, np.uint32)
+    nothing = np.empty(0, np.uint32)
+    grouping = nothing, nothing, nothing
     grouped_by, floor = -1, NO_BOUND
     for t in range(part, len(tiles), parts):
         while seen[t] < len(picks) and bounds[t].max() > floor:
             if grouped_by != seen[t]:
                 grouped_by, pick = seen[t], picks[seen[t], 0]
                 codes = tiles[pick // LANES, :, pick % LANES].copy()
-                rows, edges, finer = group_rows_and_classes(codes, *classes)
-            before = _tile_entropies(tiles[t], used[t], rows, edges, c_log_c)
-            after = _tile_entropies(tiles[t], used[t], rows, finer, c_log_c)
+                grouping = group_rows_and_classes(codes, *classes)
+            given = _tile_entropies(tiles[t], used[t], grouping, c_log_c)
             for lane in range(bounds.shape[1]):
-                bounds[t, lane] = min(bounds[t, lane], before[lane] - after[lane] + picks[seen[t], 1])
+                bounds[t, lane] = min(bounds[t, lane], given[0, lane] - given[1, lane] + picks[seen[t], 1])
             seen[t] += 1
         if seen[t] == len(picks):
             floor = max(floor, bounds[t].max() - 2 * tie)

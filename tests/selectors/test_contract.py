@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from scipy.sparse import csr_matrix
 from sklearn.model_selection import GridSearchCV
@@ -17,19 +19,23 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from fsbench import selectors
-from fsbench.selectors.base import Ranker
+from fsbench.selectors.base import Greedy, Ranker
+from fsbench.selectors.contract import check_robustness
 
 UNSUPERVISED = {"SPEC", "RandomSubset"}
 SUPERVISED = [name for name in selectors.__all__ if name not in UNSUPERVISED]
 # Short searches: the contract is about the interface, and each method's own tests cover its defaults.
-QUICK = {"cv": 2, "population_size": 6, "n_generations": 2, "budget": 1e6}
+QUICK = {"cv": 2, "population_size": 6, "n_generations": 2, "budget": 1e6, "n_estimators": 10, "max_iter": 20}
 
+TASKS = ["binary", "multiclass", "regression"]
+
+every_supervised = pytest.mark.parametrize("name", SUPERVISED)
 every_selector = pytest.mark.parametrize("name", selectors.__all__)
 
 
-def make(name, k=2):
-    selector = getattr(selectors, name)(k)
-    return selector.set_params(**{key: QUICK[key] for key in QUICK.keys() & selector.get_params().keys()})
+def make(name, k=2, **options):
+    selector, options = getattr(selectors, name)(k), QUICK | options
+    return selector.set_params(**{key: options[key] for key in options.keys() & selector.get_params().keys()})
 
 
 def planted(n_rows=48, n_classes=2):
@@ -63,7 +69,7 @@ def test_tuned_inside_a_pipeline(name):
     assert search.fit(named(X), y).best_score_ == 1
 
 
-@pytest.mark.parametrize("name", SUPERVISED)
+@every_supervised
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_a_copy_of_the_class_leads(name, n_classes):
     X, y = planted(n_classes=n_classes)
@@ -189,6 +195,65 @@ def test_one_search_for_several_sizes_equals_separate_fits(name):
         np.testing.assert_array_equal(order, fitted.order_)
         np.testing.assert_array_equal(scores, fitted.scores_)
         assert not isinstance(fitted, Ranker) or np.array_equal(scores, found[1].scores)
+
+
+@every_supervised
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_strong_column_stays_first_in_awkward_tables(name, task, seed):
+    faults = check_robustness(make(name, population_size=8), task, seed, n_rows=240)
+    assert {case: fault for case, fault in faults.items() if fault} == {}
+
+
+@every_supervised
+@pytest.mark.parametrize("task", TASKS)
+def test_text_dates_flags_and_being_missing_can_each_be_the_signal(name, task):
+    X, y = planted(90, 3 if task == "multiclass" else 2)
+    target = y + np.linspace(0, 0.2, 90) if task == "regression" else y
+    for signal in (
+        np.array(["red", None, "blue"])[y],
+        pd.Timestamp("2020-01-01") + pd.to_timedelta(300 * y + np.arange(90), "D"),
+        pd.array([True, False, None])[y],
+        np.where(y == 1, np.nan, 7),
+    ):
+        assert make(name, 1).fit(named(X).assign(c=signal), target).order_.tolist() == [2]
+
+
+@every_selector
+def test_polars_and_arrow_tables_read_like_pandas(name):
+    X, y = planted()
+    frame = named(X).assign(
+        a=np.where(X[:, 0] > 1, np.nan, X[:, 0]), b=np.array(["x", None])[1 * (X[:, 1] > 0)]
+    )
+    expected = make(name).fit(frame, y)
+    for table in pl.from_pandas(frame), pa.Table.from_pandas(frame):
+        assert_same(fitted := make(name).fit(table, y), expected)
+        assert fitted.get_feature_names_out().tolist() == expected.get_feature_names_out().tolist()
+
+
+@every_selector
+def test_kept_columns_come_first_and_count(name):
+    X, y = planted()
+    X = named(X).assign(flat=1.0)
+    assert make(name, 2, keep=["d", "flat"]).fit(X, y).order_.tolist() == [3, 4]
+    selector = make(name, 0.6, keep=["flat", 0]).fit(X, y)
+    assert selector.order_.tolist() in ([[4, 0, 2]] if name in SUPERVISED else [[4, 0, j] for j in (1, 2, 3)])
+    assert not isinstance(selector, Greedy) or np.isnan(selector.criterion_).tolist() == [True, True, False]
+    assert selector.explain(X).index[:2].tolist() == ["flat", "a"]
+
+
+@pytest.mark.parametrize("name", [name for name in selectors.__all__ if make(name).can_size_itself])
+def test_an_automatic_size_holds_the_signal_and_the_kept_columns(name):
+    X, y = planted(120)
+    order = make(name, "auto", keep=[3]).fit(X, y).order_.tolist()
+    assert order[:2] == [3, 2] and len(order) < 4
+    assert len(list(make(name).search(X, y, ["auto", 1]))) == 2
+
+
+@pytest.mark.parametrize("name", sorted(UNSUPERVISED))
+def test_no_target_is_needed(name):
+    X, y = planted()
+    assert_same(make(name).fit(X), make(name).fit(X, y))
 
 
 FIT_AND_REPORT = """

@@ -15,7 +15,6 @@ from .table import Table
 
 TAIL_STRETCH = 1.3  # moves the cuts of "normal" bins outwards from the quantiles, in normal scores
 SAMPLE_ROWS = 1024  # place those cuts to within about 0.015 of the rows, at a fraction of the cost of all
-BATCH_CELLS = 2**18  # NumPy gets X in batches this large, so that its temporaries stay small
 
 
 class Entries(NamedTuple):
@@ -104,9 +103,9 @@ def _bin_by_rank(
     table: Table, rows: np.ndarray, rule: tuple, key_type: Any, n_jobs: int | None
 ) -> np.ndarray | Entries:
     """Find edges on some rows, and bin all by them. ``rule`` has the origins, cuts and few levels."""
-    X, (n_rows, n_columns), categories = table.X, table.X.shape, np.flatnonzero(table.categorical)
+    X, (n_rows, n_columns) = table.X, table.X.shape
     origins, cuts, few = rule
-    dtype = np.min_scalar_type(int(table.high[categories].max(initial=len(cuts) + SPARE_EDGES)))
+    dtype = np.min_scalar_type(int(table.high[table.categorical].max(initial=len(cuts) + SPARE_EDGES)))
     if issparse(X):
         X, codes = X.tocsc(), (np.empty(X.nnz, dtype), np.empty(n_columns, dtype))
         sampled, keys = np.isin(np.arange(n_rows), rows), np.empty(len(rows), key_type)
@@ -130,7 +129,7 @@ def _bin_by_rank(
     map_blocks(
         lambda *block: bins.bin_rows_by_edges(X, by_edges, *block, tiles), n_rows, threads_for(X.size, n_jobs)
     )
-    for columns in _batches(categories, n_rows):
+    for columns in table.batches(table.categorical):
         tiles[columns // LANES, :, columns % LANES] = X[:, columns].T
     return tiles
 
@@ -145,12 +144,7 @@ def _holds_codes(table: Table) -> np.ndarray:
     if issparse(X):
         holds[X.indices[X.data > np.floor(X.data)]] = False
         return holds
-    for columns in _batches(np.flatnonzero(holds), len(X)):
+    for columns in table.batches(holds):
         values = X[:, columns]
         holds[columns] = ~(values > np.floor(values)).any(axis=0)
     return holds
-
-
-def _batches(columns: np.ndarray, n_rows: int) -> list[np.ndarray]:
-    size = BATCH_CELLS // n_rows + 1
-    return [columns[start : start + size] for start in range(0, len(columns), size)]

@@ -6,17 +6,50 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
-from sklearn.base import clone
-from sklearn.feature_selection import SelectFromModel
+from sklearn import feature_selection
+from sklearn.base import BaseEstimator, clone
+from sklearn.feature_selection import RFE, SelectFromModel, SequentialFeatureSelector
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from .base import Selection, Selector, Size, rank
 from .table import Table
 
 SIZE_PARAMETERS = ("n_features_to_select", "k", "max_features", "n_features")
+# The mutual_info functions take sparse data too, but then treat every column as discrete.
+SPARSE_FUNCTIONS = [
+    getattr(feature_selection, name) for name in ("chi2", "f_classif", "f_regression", "r_regression")
+]
+SMALL_CELLS = (
+    10**7
+)  # a sparse matrix this small is made dense, since solvers answer the two forms differently
+
+
+class OnlySizesItself(ValueError):
+    """A wrapped selector was asked for a number of columns, and can only choose its own."""
 
 
 def as_selector(method: Any) -> Selector:
-    """Wrap a scikit-learn selector, an estimator with importances or a function ``f(X, y) -> scores``."""
+    """Wrap any method of selection as one of our selectors.
+
+    Parameters
+    ----------
+    method : callable or estimator
+        A function ``f(X, y)`` that returns scores, an estimator with importances, a scikit-learn selector,
+        or a Pipeline that ends in one of these two and whose other steps keep the columns in place.
+
+    Returns
+    -------
+    Selector
+        The method itself, if it is one already.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.feature_selection import f_classif
+    >>> as_selector(f_classif).set_params(n_features_to_select=2).fit(*load_iris(return_X_y=True)).order_.tolist()
+    [2, 3]
+    """
     if isinstance(method, Selector):
         return method
     if hasattr(method, "fit") and hasattr(method, "get_params"):
@@ -30,7 +63,18 @@ def as_selector(method: Any) -> Selector:
 
 
 def with_options(selector: Selector, options: Mapping[str, Any]) -> Selector:
-    """A copy with other options, named as in its YAML file."""
+    """Copy a selector with other options.
+
+    Parameters
+    ----------
+    selector : Selector
+    options : mapping
+        Named as in its YAML file: those of a wrapped method are its own, and nested ones have dots.
+
+    Returns
+    -------
+    Selector
+    """
     copy = clone(selector)
     if isinstance(copy, External) and not hasattr(copy.method, "fit"):
         return copy.set_params(method=partial(copy.method, **options))
@@ -40,25 +84,70 @@ def with_options(selector: Selector, options: Mapping[str, Any]) -> Selector:
 
 
 class External(Selector):
+    """Base of the wrappers that `as_selector` makes.
+
+    Parameters
+    ----------
+    n_features_to_select, keep, task
+        As for `Selector`.
+    method : callable or estimator
+        What is wrapped. It is cloned before each fit.
+    """
+
     def __init__(
         self, n_features_to_select: Size = 10, *, method: Any = None, keep: Any = None, task: str = "auto"
     ) -> None:
         super().__init__(n_features_to_select, keep=keep, task=task)
         self.method = method
 
+    @property
+    def can_size_itself(self) -> bool:  # type: ignore[override]
+        """Whether the method has ``get_support``, and its settings leave the size to the data."""
+        last, parameter = _last_step(self.method), _size_parameter(self.method)
+        if parameter in (None, "max_features"):
+            return hasattr(last, "get_support")
+        takes_half = isinstance(last, RFE) or (
+            isinstance(last, SequentialFeatureSelector) and last.tol is None
+        )
+        return last.get_params()[parameter] in (None, "auto") and not takes_half
+
+    @property
+    def handles_sparse(self) -> bool:  # type: ignore[override]
+        """Whether the method is known to read a sparse matrix as it would the dense one."""
+        is_estimator = hasattr(self.method, "fit")
+        function = getattr(_last_step(self.method), "score_func", None) if is_estimator else self.method
+        if function is not None and getattr(function, "func", function) not in SPARSE_FUNCTIONS:
+            return False
+        return not is_estimator or (
+            isinstance(self.method, BaseEstimator) and get_tags(self.method).input_tags.sparse
+        )
+
+    def _read(self, X: Any, y: Any, groups: Any) -> Table:
+        table = super()._read(X, y, groups)
+        return table.dense() if np.prod(table.X.shape) <= SMALL_CELLS else table
+
+    def _search_auto(self, table: Table) -> Selection:
+        X, owners = _spread(table, table.varying)
+        chosen = owners[_support(clone(self.method), X, table.y)] if len(owners) else []
+        return Selection.from_order(list(dict.fromkeys(chosen)), table.X.shape[1])
+
 
 class ExternalRanker(External):
-    """Ranks columns by a function's scores or a fitted estimator's importances."""
+    """Ranks columns by a function's scores or a fitted estimator's importances.
+
+    Parameters
+    ----------
+    n_features_to_select, method, keep, task
+        As for `External`.
+    """
 
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
         X, owners = table.one_hot()
         if hasattr(self.method, "fit"):
-            scores = _importances(clone(self.method).fit(X, table.y))
-            if scores is None:
-                raise ValueError(
-                    f"{type(self.method).__name__} has no scores_, feature_importances_, coef_ or ranking_ "
-                    f"after fit, nor get_support with one of the parameters {', '.join(SIZE_PARAMETERS)}."
-                )
+            model = clone(self.method)
+            model.fit(X, table.y)
+            if (scores := _importances(_last_step(model))) is None:
+                raise self._no_scores()
         else:
             scores = self.method(X, table.y)
             scores = scores[0] if isinstance(scores, tuple) else scores  # (scores, p-values)
@@ -66,47 +155,87 @@ class ExternalRanker(External):
         order = rank(_levels(scores), table.varying)
         return (Selection(order[:size], scores) for size in sizes)
 
+    def _no_scores(self) -> ValueError:
+        cause = (
+            f"{type(_last_step(self.method)).__name__} has no scores_, feature_importances_, coef_ or ranking_ "
+            f"after fit, nor get_support with one of the parameters {', '.join(SIZE_PARAMETERS)}."
+        )
+        if self.can_size_itself:
+            return OnlySizesItself(
+                f"{cause} Let it choose its own size, with subset=auto or the size 'auto'."
+            )
+        return ValueError(cause)
+
 
 class ExternalSelector(External):
-    """Asks a scikit-learn selector for the wanted number of columns."""
+    """Asks a scikit-learn selector for the wanted number of columns.
+
+    Parameters
+    ----------
+    n_features_to_select, method, keep, task
+        As for `External`.
+    """
 
     nested = False
 
     def _search(self, table: Table, sizes: list[int]) -> Iterator[Selection]:
-        X, owners = table.one_hot()
-        if not (keep := table.varying[owners]).all():
-            X, owners = X[:, keep], owners[keep]
+        free, kept = table.varying.copy(), table.keep.tolist()
+        free[kept] = False
+        X, owners = _spread(table, free)
         for size in sizes:
             order: list[int] = []
-            wanted = size
-            # The indicators of one category count once, so it may take more than `size` of them.
-            while missing := min(size, table.varying.sum()) - len(order):
-                order = list(dict.fromkeys(owners[self._choose(X, table.y, wanted)]))[:size]
-                wanted += missing if wanted > size else 1
-            order += list(np.flatnonzero(~table.varying)[: size - len(order)])
-            yield Selection.from_order(order, table.X.shape[1])
+            wanted = room = min(size - len(kept), free.sum())
+            # The indicators of one category count once, so it may take more of them than there is room for.
+            while missing := room - len(order):
+                order = list(dict.fromkeys(owners[self._choose(X, table.y, wanted)]))[:room]
+                wanted += missing if wanted > room else 1
+            order = list(dict.fromkeys([*kept, *order, *np.flatnonzero(~table.varying)]))
+            yield Selection.from_order(order[:size], table.X.shape[1])
 
     def _choose(self, X: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:
         if size >= X.shape[1]:
             return np.arange(X.shape[1])
-        method = clone(self.method).set_params(**{str(_size_parameter(self.method)): size})
-        if isinstance(method, SelectFromModel):
-            method.set_params(threshold=-np.inf)
-        chosen = np.flatnonzero(method.fit(X, y).get_support())
-        if len(chosen) != size:
+        method = clone(self.method)
+        last = _last_step(method).set_params(**{str(_size_parameter(method)): int(size)})
+        if isinstance(last, SelectFromModel):
+            last.set_params(threshold=-np.inf)
+        if len(chosen := _support(method, X, y)) != size:
             raise ValueError(
-                f"{type(method).__name__} was asked for {size} columns and selected {len(chosen)}."
+                f"{type(last).__name__} was asked for {size} columns and selected {len(chosen)}."
             )
-        for source in (getattr(method, "estimator_", None), method):
-            scores = _importances(source)
-            if scores is not None and len(scores) in (size, X.shape[1]):
-                return chosen[np.argsort(-(scores if len(scores) == size else scores[chosen]), kind="stable")]
         return chosen
 
 
+def _last_step(method: Any) -> Any:
+    return method[-1] if isinstance(method, Pipeline) else method
+
+
 def _size_parameter(method: Any) -> str | None:
-    parameters = method.get_params(deep=False) if hasattr(method, "get_support") else {}
+    last = _last_step(method)
+    parameters = last.get_params(deep=False) if hasattr(last, "get_support") else {}
     return next((name for name in SIZE_PARAMETERS if name in parameters), None)
+
+
+def _spread(table: Table, wanted: np.ndarray) -> tuple[Any, np.ndarray]:
+    """Return what `Table.one_hot` does, for some columns."""
+    X, owners = table.one_hot()
+    return (X, owners) if wanted.all() else (X[:, wanted[owners]], owners[wanted[owners]])
+
+
+def _support(method: Any, X: Any, y: np.ndarray) -> np.ndarray:
+    """Fit a selector and return the columns that it keeps, best first if it says which are better."""
+    method.fit(X, y)
+    last = _last_step(method)
+    if len(support := last.get_support()) != X.shape[1]:
+        raise ValueError(f"Expected a verdict on each of {X.shape[1]} columns, got {len(support)}.")
+    chosen = np.flatnonzero(support)
+    for source in (getattr(last, "estimator_", None), last):
+        scores = _importances(source)
+        if scores is not None and len(scores) in (len(chosen), X.shape[1]):
+            return chosen[
+                np.argsort(-(scores if len(scores) == len(chosen) else scores[chosen]), kind="stable")
+            ]
+    return chosen
 
 
 def _importances(fitted: Any) -> np.ndarray | None:

@@ -1,12 +1,13 @@
 """From what users pass to ``fit`` to a `Table`."""
 
+from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array, issparse, safely_cast_index_arrays
 from sklearn.utils.validation import check_array, column_or_1d
 
 from ._kernels.extremes import column_extremes
@@ -101,9 +102,11 @@ def _read_columns(X: Any) -> tuple[Any, np.ndarray]:
                 categories.append(position)
             X.isetitem(position, numbers)
     values = check_array(X, accept_sparse="csr", dtype=FLOATS, ensure_all_finite=False, input_name="X")
-    if issparse(values) and not (values := csr_array(values)).has_canonical_format:
-        values = values.copy()
+    if issparse(values):
+        values = csr_array(values, copy=not values.has_canonical_format)
         values.sum_duplicates()
+        with suppress(ValueError):  # scikit-learn's trees take only short indices
+            values.indices, values.indptr = safely_cast_index_arrays(values)
     return values, np.isin(np.arange(values.shape[1]), categories)
 
 

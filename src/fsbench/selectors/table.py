@@ -11,6 +11,7 @@ from ._kernels.extremes import column_extremes
 from ._kernels.native import require_memory
 
 MAX_DENSE_CELLS = 250_000_000  # the largest sparse matrix that is made dense: 2 GB of doubles
+BATCH_CELLS = 2**18
 TARGET_BINS = 5
 
 
@@ -109,6 +110,20 @@ class Table:
         if self.missing is not None:
             X[:, starts[self.incomplete] + 1] = self.missing
         return X, owners
+
+    def batches(self, wanted: np.ndarray) -> list[np.ndarray]:
+        """Divide some columns into batches, which keep temporary arrays small.
+
+        Parameters
+        ----------
+        wanted : ndarray of bool
+
+        Returns
+        -------
+        list of ndarray of int
+        """
+        columns, size = np.flatnonzero(wanted), BATCH_CELLS // len(self.X) + 1
+        return [columns[start : start + size] for start in range(0, len(columns), size)]
 
     def with_values(self, X: np.ndarray, **changes: Any) -> Self:
         """Return the table with other values in the same cells.

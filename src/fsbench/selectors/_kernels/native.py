@@ -9,9 +9,10 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
-import psutil
 from joblib import effective_n_jobs
 from threadpoolctl import ThreadpoolController
+
+from fsbench.memory import available_memory
 
 Result = TypeVar("Result")
 
@@ -62,7 +63,7 @@ def require_memory(n_bytes: float, purpose: str) -> None:
     """Refuse at once a job that cannot fit."""
     if n_bytes < 1e7:  # asking the system would take as long as such a job
         return
-    available = psutil.virtual_memory().available
+    available = available_memory()
     if n_bytes > available:
         raise MemoryError(
             f"{purpose} needs {n_bytes / 1e9:,.1f} GB of memory and {available / 1e9:,.1f} GB is free. "

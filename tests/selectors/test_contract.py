@@ -25,7 +25,7 @@ from fsbench.selectors.contract import check_robustness
 UNSUPERVISED = {"SPEC", "RandomSubset"}
 SUPERVISED = [name for name in selectors.__all__ if name not in UNSUPERVISED]
 # Short searches: the contract is about the interface, and each method's own tests cover its defaults.
-QUICK = {"cv": 2, "population_size": 6, "n_generations": 2, "budget": 1e6, "n_estimators": 10, "max_iter": 20}
+QUICK = {"cv": 2, "population_size": 6, "n_generations": 2, "budget": 1e6, "n_estimators": 10}
 
 TASKS = ["binary", "multiclass", "regression"]
 
@@ -34,7 +34,8 @@ every_selector = pytest.mark.parametrize("name", selectors.__all__)
 
 
 def make(name, k=2, **options):
-    selector, options = getattr(selectors, name)(k), QUICK | options
+    selector = getattr(selectors, name)(k)
+    options = QUICK | options | ({} if name == "RFS" else {"max_iter": 20})
     return selector.set_params(**{key: options[key] for key in options.keys() & selector.get_params().keys()})
 
 

@@ -47,7 +47,8 @@ def as_selector(method: Any) -> Selector:
     --------
     >>> from sklearn.datasets import load_iris
     >>> from sklearn.feature_selection import f_classif
-    >>> as_selector(f_classif).set_params(n_features_to_select=2).fit(*load_iris(return_X_y=True)).order_.tolist()
+    >>> selector = as_selector(f_classif).set_params(n_features_to_select=2)
+    >>> selector.fit(*load_iris(return_X_y=True)).order_.tolist()
     [2, 3]
     """
     if isinstance(method, Selector):
@@ -157,8 +158,8 @@ class ExternalRanker(External):
 
     def _no_scores(self) -> ValueError:
         cause = (
-            f"{type(_last_step(self.method)).__name__} has no scores_, feature_importances_, coef_ or ranking_ "
-            f"after fit, nor get_support with one of the parameters {', '.join(SIZE_PARAMETERS)}."
+            f"{type(_last_step(self.method)).__name__} has no scores_, feature_importances_, coef_ or "
+            f"ranking_ after fit, nor get_support with one of the parameters {', '.join(SIZE_PARAMETERS)}."
         )
         if self.can_size_itself:
             return OnlySizesItself(

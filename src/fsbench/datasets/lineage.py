@@ -72,6 +72,7 @@ def _sample(X: Any, rows: np.ndarray) -> np.ndarray:
         values = X[:, np.sort(fullest)].toarray()
     else:
         X = X.iloc[rows]
-        codes = {name: pd.factorize(column)[0] for name, column in X.select_dtypes(exclude="number").items()}
-        values = X.assign(**codes).to_numpy(dtype=float)
+        for name, column in X.select_dtypes(exclude="number").items():
+            X[name] = pd.factorize(column)[0]
+        values = X.to_numpy(dtype=float)
     return pd.util.hash_array(values.ravel()).reshape(values.shape)

@@ -53,7 +53,7 @@ def from_frame(
         if role == "target" or not isinstance(values, str | None):
             column = _vector(values, "y" if role == "target" else role, len(table.frame))
             titles[role] = role if column.name in (None, "") else str(column.name)
-            if role != "target" and titles[role] in table.columns:
+            if role != "target" and column.name is not None and titles[role] in table.columns:
                 repeated.append(titles[role])
             roles[role] = unique_names([*table.columns, titles[role]])[-1]
             table = table.with_columns(column.to_frame(roles[role]))

@@ -20,6 +20,7 @@ TARGET_NAME = re.compile(rf"(?i)\s*({_TARGET})\s*")
 LIKELY_TARGET_NAME = re.compile(
     rf"(?i)\s*({_TARGET}|y|gnd|outcome|response|diagnosis|phenotype|status|group|condition|type)\s*"
 )
+FEATURES_HEADING = re.compile(r"(?i)\s*(gene|probe|marker|snp|feature|variable|entrez|id_ref)s?([\W_].*|id)?")
 TRANSPOSE = "If each column is a sample, set dataset.transpose=true."
 
 
@@ -84,14 +85,13 @@ def refuse_transposed(table: RawTable, target: str | None) -> None:
     first = table.frame.iloc[:, 0]
     if first.dtype.kind in NUMERIC or table.target or LIKELY_TARGET_NAME.fullmatch(table.columns[-1]):
         return
-    for cell in map(str, [*first.head(5), *first.tail(1)]):
-        if (cell == target if target else LIKELY_TARGET_NAME.fullmatch(cell)) and (
-            first.nunique() > 0.9 * len(first)
-        ):
-            raise InputError(
-                f"a row, not a column, is named {cell!r}. {TRANSPOSE} Otherwise name a column with "
-                "dataset.target."
-            )
+    ends = map(str, [*first.head(5), *first.tail(1)])
+    rows = [cell for cell in ends if (cell == target if target else LIKELY_TARGET_NAME.fullmatch(cell))]
+    like_matrix = len(table.columns) > 2 and all(dtype.kind in NUMERIC for dtype in table.frame.dtypes[1:])
+    like_samples = like_matrix and (FEATURES_HEADING.fullmatch(first.name) or _alike(*table.columns[-2:]))
+    if (rows or (like_samples and not target)) and first.astype(str).nunique() > 0.9 * len(first):
+        cause = f"a row, not a column, is named {rows[0]!r}" if rows else "its rows may be features"
+        raise InputError(f"{cause}. {TRANSPOSE} Otherwise name a column with dataset.target.")
 
 
 def refuse_doubtful_target(X: pd.DataFrame, last: pd.Series) -> None:
@@ -133,17 +133,17 @@ def refuse_doubtful_regression(X: pd.DataFrame, last: pd.Series) -> None:
     if texts == [first] and _holds_few_words(X.iloc[:, texts[0]]):
         _ask(names[texts[0]], name)
     if name.isdecimal() or _alike(names[-1], name):  # nothing sets the last column apart from the features
-        _ask(names[0], name, f" {TRANSPOSE}" if texts == [0] else "")
+        _ask(names[0], name)
 
 
 def _holds_few_words(column: pd.Series) -> bool:
     return column.dtype.kind not in NUMERIC and column.astype(str).nunique() <= len(column) / 3
 
 
-def _ask(rival: str, last: str, hint: str = "") -> NoReturn:
+def _ask(rival: str, last: str) -> NoReturn:
     raise InputError(
         f"the target may be {rival!r} or another column, rather than the last, {last!r}. "
-        f"Set {override('target', rival)} or {override('target', last)}.{hint}"
+        f"Set {override('target', rival)} or {override('target', last)}."
     )
 
 

@@ -110,7 +110,8 @@ def _detect_delimiter(lines: list[str], reading: Reading) -> str:
 
     filled = [line for line in lines if line.strip()]
     lower_half = filled[len(filled) // 2 :]  # clear of any title
-    if not any(all(mark in line for line in lower_half) for mark in ",;|\t"):  # DuckDB does not try spaces
+    marked = max(sum(mark in line for line in lower_half) for mark in ",;|\t")
+    if marked <= len(lower_half) / 10:  # DuckDB does not try spaces
         widths = {len(row) for row in _split(lower_half, " ", reading.quote)}
         if reading.one_column or widths == {1}:
             return "\t"

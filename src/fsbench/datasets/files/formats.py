@@ -65,7 +65,8 @@ def read_table(file: Path, reading: Reading) -> RawTable:
         if table.frame.shape[0] == 0 or table.columns.empty:
             raise InputError("it has no rows of data. Export the table again.")
         # A matrix is turned before it meets the vectors that are stored with it.
-        return transposed(table) if reading.transpose and reader not in (read_matlab, read_numpy) else table
+        turned = reader in (read_matlab, read_numpy)
+        return transposed(table, reading.has_target) if reading.transpose and not turned else table
     except InputError as error:
         problem = str(error)
     except UnicodeError:

@@ -126,7 +126,9 @@ def find_layout(head: Rows, reading: Reading) -> Layout:
         variety = [len(set(row) - {""}) for row in rows[:wordy]]
         top = 0 if reading.skip is not None else variety.index(max(variety))
         # A row of classes is no row of units: the table is on its side, which is for cleaning to say.
-        wordy = next((n for n in range(top + 1, wordy) if LIKELY_TARGET_NAME.fullmatch(rows[n][0])), wordy)
+        for n, (cell, *_) in enumerate(rows[:wordy]):
+            if n > top and (LIKELY_TARGET_NAME.fullmatch(cell) or cell in reading.levels):
+                wordy = min(wordy, n)
         header, start = lines[top], lines[wordy]
         skipped += [line for line in lines[:wordy] if line != header]
     elif _starts_with_names(columns, numeric) if reading.header is None else reading.header:

@@ -113,7 +113,7 @@ def read_numpy(file: Path, reading: Reading) -> RawTable:
             variables = {"X": sparse.load_npz(file)} if {"format", "shape"} <= {*loaded} else dict(loaded)
     except ValueError as error:
         if "pickle" in str(error):  # NumPy's own advice is to allow them
-            raise InputError("it holds Python objects, which could run code. Save plain arrays.") from None
+            raise InputError("it holds no plain arrays, and Python objects could run code.") from None
         raise
     return _from_variables(variables, reading)
 

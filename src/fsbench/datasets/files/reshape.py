@@ -1,6 +1,5 @@
 """Tables that come on their side, or with their labels in a second file."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,22 +7,22 @@ import pandas as pd
 
 from fsbench.datasets.checks import format_names
 from fsbench.datasets.cleaning.cleaner import unique_names
-from fsbench.datasets.cleaning.identifiers import IDENTIFYING_NAME, name_words
+from fsbench.datasets.cleaning.identifiers import named_like_identifier
 from fsbench.datasets.cleaning.parsers import NUMERIC
-from fsbench.datasets.cleaning.roles import LIKELY_TARGET_NAME, TRANSPOSE
+from fsbench.datasets.cleaning.roles import FEATURES_HEADING, LIKELY_TARGET_NAME, TRANSPOSE
 from fsbench.datasets.cleaning.values import MISSING_AMONG_NUMBERS, Values, as_text
 from fsbench.datasets.table import RawTable
 from fsbench.errors import InputError
 
-NAMES_HEADING = re.compile(rf"{IDENTIFYING_NAME.pattern}|(gene|probe|marker|feature|variable|entrez).*")
 
-
-def transposed(table: RawTable) -> RawTable:
+def transposed(table: RawTable, has_target: bool) -> RawTable:
     """Make each column a row. A first column of text gives the names, and the old names become a column.
 
     Parameters
     ----------
     table : RawTable
+    has_target : bool
+        Whether the user said where the target is.
 
     Returns
     -------
@@ -36,8 +35,10 @@ def transposed(table: RawTable) -> RawTable:
     numbered = header == list(map(str, range(len(header))))
     first = frame.iloc[:, 0]
     # Genes may go by numbers, under a heading that is empty or says so.
-    by_number = not numbered and NAMES_HEADING.fullmatch(name_words(header[0])) and first.is_unique
-    if first.dtype.kind not in NUMERIC or frame.columns[0] in table.ignored or by_number:
+    by_number = (
+        named_like_identifier(header[0]) or FEATURES_HEADING.fullmatch(header[0])
+    ) and first.is_unique
+    if named := first.dtype.kind not in NUMERIC or frame.columns[0] in table.ignored or by_number:
         corner, *header = header
         names, frame = [as_text(name) for name in first], frame.iloc[:, 1:]
     else:
@@ -59,11 +60,15 @@ def transposed(table: RawTable) -> RawTable:
     samples = {} if numbered else {corner: [name.strip() for name in header]}
     # The old names are the samples' own, or else their classes.
     ignored = tuple(samples) if len(set(header)) == len(header) else ()
-    target = next(filter(LIKELY_TARGET_NAME.fullmatch, [*names[:5], names[-1]]), None)
+    targets = list(filter(LIKELY_TARGET_NAME.fullmatch, [*names[:5], names[-1]]))
+    targets = targets or [*([] if ignored else samples), *np.array(names)[worded].tolist()]
+    if named and len(targets) != 1 and not has_target:
+        raise InputError(
+            f"it is unclear which of its rows is the target: {format_names(targets or names, 5)}. Name it "
+            "with dataset.target, or give dataset.labels."
+        )
     turned = pd.concat([pd.DataFrame(samples, turned.index), turned], axis="columns")
-    return RawTable(
-        turned, table.notes, table.decimal, target or (None if ignored or numbered else corner), ignored
-    )
+    return RawTable(turned, table.notes, table.decimal, next(iter(targets), None), ignored)
 
 
 def with_labels(table: RawTable, labels: RawTable) -> RawTable:

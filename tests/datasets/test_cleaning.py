@@ -1,5 +1,6 @@
 import datetime
 import io
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -159,3 +160,12 @@ def test_new_rows_conform_to_a_dataset():
     assert conform(raw.assign(kind="new"), X.dtypes)["kind"].isna().all()
     with pytest.raises(InputError, match="lacks the column"):
         conform(raw[["size"]], X.dtypes)
+
+
+def test_a_model_pickled_with_version_0_1_finds_its_first_step():
+    step = pickle.loads(b"cfsbench.datasets.cleaning.frames\nconform\n.")
+    dtypes = pd.Series({"size": np.dtype(float), "zip": pd.CategoricalDtype([1010, 8001])})
+    rows = step(
+        {"size": ["-999", "2,5"], "zip": ["8001", 1010]}, dtypes=dtypes, missing=[-999], date_format=None
+    )
+    assert rows.fillna({"size": 0}).to_dict("list") == {"size": [0, 2.5], "zip": [8001, 1010]}

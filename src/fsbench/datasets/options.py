@@ -61,7 +61,7 @@ def validated(function: Callable[P, R]) -> Callable[P, R]:
     callable
     """
     # Built at the first call: a schema for every source would slow each command's start.
-    checked = cache(lambda: validate_call(function, config=ConfigDict(arbitrary_types_allowed=True)))
+    checked = cache(lambda: validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function))
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:

@@ -60,7 +60,7 @@ def transposed(table: RawTable, has_target: bool) -> RawTable:
     samples = {} if numbered else {corner: [name.strip() for name in header]}
     # The old names are the samples' own, or else their classes.
     ignored = tuple(samples) if len(set(header)) == len(header) else ()
-    targets = list(filter(LIKELY_TARGET_NAME.fullmatch, [*names[:5], names[-1]]))
+    targets = list(filter(LIKELY_TARGET_NAME.fullmatch, [*names[:5], *names[5:][-1:]]))
     targets = targets or [*([] if ignored else samples), *np.array(names)[worded].tolist()]
     if named and len(targets) != 1 and not has_target:
         raise InputError(

@@ -144,6 +144,7 @@ def test_output_in_a_narrow_encoding_still_prints(launch_folder):
 def test_a_study_takes_overrides_on_any_axis(fsbench):
     text = fsbench("run study=filter_impact dataset=wine dry_run=true").text
     assert "160 to compute" in text
+    assert "260 to compute" in fsbench("run study=arena dataset=wine dry_run=true").text
     assert "120 to compute" in fsbench("run study=label_noise fs=mrmr dry_run=true").text
     fsbench(
         "run study=filter_impact dataset=wine fs=gini subset.value=0.5 classifier=multinomial_nb,mlp folds=2"

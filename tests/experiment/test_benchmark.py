@@ -145,6 +145,13 @@ def test_any_scorer_on_any_splitter(metric, column):
     assert runs["metric"].item() == column
 
 
+def test_each_task_may_have_its_own_metric():
+    metric = {"multiclass": "accuracy", "regression": "mae"}
+    runs = benchmark(["wine", "breast_cancer", "friedman1"], "mi", metric=metric, **QUICK)
+    assert runs["metric"].tolist() == ["accuracy", "balanced_accuracy", "mae"]
+    assert runs["accuracy"].notna().tolist() == [True, False, False]
+
+
 def test_a_selector_may_size_itself_and_keep_columns_by_name():
     with pytest.warns(UserWarning, match="fs=mrmr cannot choose its own size"):
         runs = benchmark("wine", ["cfs", "mrmr"], sizes="auto", **QUICK)

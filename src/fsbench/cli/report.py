@@ -2,7 +2,7 @@
 
 from fsbench.analysis import write_report
 from fsbench.evaluation.metrics import DEFAULT_METRIC
-from fsbench.experiment.cells import metric_name
+from fsbench.experiment.metric import metric_name
 from fsbench.experiment.settings import CommandSettings, Config
 from fsbench.record import Record
 from fsbench.report.folder import report_files

@@ -6,12 +6,14 @@ import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from fsbench.evaluation.metrics import DEFAULT_METRIC, METRICS
+from fsbench.evaluation.metrics import METRICS
 from fsbench.experiment.cell import Cell
-from fsbench.experiment.cells import make_experiment, metric_name
+from fsbench.experiment.cells import make_experiment
+from fsbench.experiment.metric import name_for
 from fsbench.experiment.settings import CommandSettings, Config
 from fsbench.experiment.sweep import describe_data, describe_warnings, run_sweep, sweep_name
 from fsbench.record import Record
@@ -49,13 +51,13 @@ def run(grid: list[Config]) -> int:
     store = Store(settings.tracking.uri, settings.tracking.experiment, create=True)
     records = run_sweep(cells, settings, store, say)
     say(*describe_warnings(records), style="yellow")
-    metric = settings.metric and metric_name(settings.metric)
     finished = {
         cell: record for cell, record in zip(cells, records, strict=True) if record.status == "finished"
     }
-    for chosen in dict.fromkeys(_metric_for(cell, metric) for cell in finished):
-        _print_results({c: r for c, r in finished.items() if _metric_for(c, metric) == chosen}, chosen)
-    _print_next_steps(store, sweep_name(cells), metric)
+    metrics = {cell: name_for(settings.metric, cell.problem.task.name) for cell in finished}
+    for metric in dict.fromkeys(metrics.values()):
+        _print_results({cell: finished[cell] for cell in finished if metrics[cell] == metric}, metric)
+    _print_next_steps(store, sweep_name(cells), settings.metric)
     if failed := len(cells) - len(finished):
         say(f"{failed:,} of {len(cells):,} cells failed. The same command retries them.", style="red")
     return 1 if failed or experiment.unavailable else 0
@@ -77,16 +79,6 @@ def _print_plan(cells: list[Cell], settings: CommandSettings) -> None:
         listed = names[["fs", "subset.value", "classifier"]].agg(lambda column: ",".join(column.unique()))
         print_table(listed.assign(cells=names.size()).reset_index())
     say(f"Dry run: {len(keys) - len(stored):,} to compute, {len(stored):,} already stored.")
-
-
-def _metric_for(cell: Cell, metric: str | None) -> str:
-    """The chosen metric, or the task's default where that one does not apply."""
-    task = cell.problem.task.name
-    return (
-        metric
-        if metric and (metric not in METRICS or task in METRICS[metric].tasks)
-        else DEFAULT_METRIC[task]
-    )
 
 
 def _print_results(results: dict[Cell, Record], metric: str) -> None:
@@ -147,16 +139,16 @@ def _distinguishing(labels: pd.DataFrame) -> list[str]:
     return keys
 
 
-def _print_next_steps(store: Store, sweep: str, metric: str | None) -> None:
+def _print_next_steps(store: Store, sweep: str, metric: Any) -> None:
     program, name = _program(), store.experiment.name
     where = [] if store.location == Location.resolve(None) else [f"tracking.uri={store.location}"]
     where += [] if name == DEFAULT_EXPERIMENT else [f"tracking.experiment={name}"]
     hint = ", with your password for ***" if str(store.location) != store.location.uri and where else ""
+    chosen = (
+        [f"metric={metric}".replace("'", "").replace(" ", "")] if metric else []
+    )  # a dict, as Hydra reads it
     say(f"\nStored in {store.location}, experiment {name}. Next{hint}:")
-    say(
-        "  "
-        + shlex.join([program, "report", f"sweep={sweep}", *([f"metric={metric}"] if metric else []), *where])
-    )
+    say("  " + shlex.join([program, "report", f"sweep={sweep}", *chosen, *where]))
     if not store.location.is_server:
         say("  " + shlex.join([program, "ui", *where]))
 

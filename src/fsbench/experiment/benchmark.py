@@ -20,7 +20,8 @@ from fsbench.memory import frozen_gc
 from fsbench.methods.sections import Section, builtin, builtin_names, named_sections
 from fsbench.record import runs_table
 
-from .cells import make_experiment, metric_name
+from .cells import make_experiment
+from .metric import name_for
 from .settings import CommandSettings, Config, check_grid
 from .sweep import describe_data, describe_warnings, run_sweep
 
@@ -64,7 +65,7 @@ def benchmark(
     classifiers : dict, list or one classifier, default="lda"
         Each is a built-in name or a scikit-learn estimator. On a numeric target, a name gives its regressor.
         With None, each selector is fitted once on all rows and nothing is scored.
-    metric : str, scorer or {name: scorer}, optional
+    metric : str, scorer, {name: scorer} or {task: name}, optional
         The metric that a report on the result uses. All of fsbench's metrics are measured anyway, and a
         scikit-learn scorer or its name adds a column.
     folds : int or splitter, default=10
@@ -158,7 +159,9 @@ def benchmark(
     _warn([f"{count:,} of {len(records):,} cells failed: {error}" for error, count in errors.items()])
     _warn(describe_warnings(records))
     runs = runs_table(records)
-    return runs if metric is None else runs.assign(metric=metric_name(metric))
+    return (
+        runs if metric is None else runs.assign(metric=runs["task"].map(lambda task: name_for(metric, task)))
+    )
 
 
 def _cell_config(dataset: tuple, fs: tuple, subset: Section, classifier: tuple, seed: Any) -> Config:

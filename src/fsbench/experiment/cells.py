@@ -7,21 +7,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from sklearn.metrics import get_scorer_names
-
 from fsbench.datasets import Dataset, Unavailable, drop_irrelevant
 from fsbench.digest import digest
 from fsbench.errors import Incompatible, InputError
-from fsbench.evaluation.metrics import METRICS
+from fsbench.evaluation.metrics import DEFAULT_METRIC
 from fsbench.evaluation.problem import Problem
+from fsbench.evaluation.task import Task
 from fsbench.execution.tasks import Size
 from fsbench.mapped import release_pages
 from fsbench.methods.code import find_code
 from fsbench.methods.hashing import hash_object
 from fsbench.methods.method import Group, Method, build_method
-from fsbench.methods.sections import import_target, takes
+from fsbench.methods.sections import takes
 
 from .cell import Cell
+from .metric import metric_for, scorers_for
 from .settings import CellSettings, CommandSettings, Config, Subset
 from .sources import read_source
 
@@ -99,9 +99,8 @@ class _SharedParts:
 
     def __init__(self, command: CommandSettings) -> None:
         self._made: dict[str, Any] = {}
-        self.scorers = scorers_for(command.metric)
-        state, modules = hash_object(self.scorers, live=True) if self.scorers else ("", set())
-        self.extras_key = digest(command.validity, state, find_code(modules).source_hash)
+        self._validity = command.validity
+        self._scorers = {task: scorers_for(metric_for(command.metric, task)) for task in DEFAULT_METRIC}
 
     def cell(self, dataset: Dataset, settings: CellSettings, config: Config) -> Cell:
         settings.subset.check()
@@ -119,8 +118,10 @@ class _SharedParts:
             settings.seed,
             settings.noise.labels,
         )
-        problem = self._once(_problem, dataset, *protocol, settings.split, self.scorers)
-        return Cell(problem, selector, size, classifier, settings, config, self.extras_key)
+        scorers = self._scorers[self._once(Task.of, dataset).name]
+        problem = self._once(_problem, dataset, *protocol, settings.split, scorers)
+        extras_key = self._once(_extras_key, scorers, self._validity)
+        return Cell(problem, selector, size, classifier, settings, config, extras_key)
 
     def datasets(self, config: Config) -> list[Dataset | Unavailable]:
         is_seeded = self._once(takes, config["dataset"]["_target_"], "seed")
@@ -141,6 +142,11 @@ class _SharedParts:
         if isinstance(made := self._made[key], Exception):
             raise made.with_traceback(None)
         return made
+
+
+def _extras_key(scorers: dict[str, Any], validity: bool) -> str:
+    state, modules = hash_object(scorers, live=True) if scorers else ("", set())
+    return digest(validity, state, find_code(modules).source_hash)
 
 
 def _stand_in(value: object) -> object:
@@ -174,55 +180,6 @@ def _problem(dataset: Dataset, *settings: Any) -> Problem:
         raise _CannotSplit(str(error)) from error
     finally:
         release_pages()
-
-
-def scorers_for(metric: Any) -> dict[str, Any]:
-    """Return what ``metric`` adds to the metrics that every run has.
-
-    Parameters
-    ----------
-    metric : str, scorer, dict or None
-        One of ours, the name of one of scikit-learn's scorers, the dotted path to a scorer, a scorer, or
-        ``{name: scorer}``.
-
-    Returns
-    -------
-    dict
-        Scorers, by the name that they are logged under.
-
-    Examples
-    --------
-    >>> scorers_for("roc_auc"), scorers_for("accuracy")
-    ({}, {'accuracy': 'accuracy'})
-    """
-    if metric is None or (isinstance(metric, str) and metric in METRICS):
-        return {}
-    if isinstance(metric, dict):
-        return metric
-    if callable(metric):
-        return {metric_name(metric): metric}
-    if metric in get_scorer_names() or "." in str(metric):
-        return {metric_name(metric): import_target(metric) if "." in metric else metric}
-    raise InputError(
-        f"There is no metric={metric}. Choose from: {', '.join(METRICS)}; or name a scikit-learn scorer."
-    )
-
-
-def metric_name(metric: Any) -> str:
-    """Return the name under which ``metric`` is logged.
-
-    Parameters
-    ----------
-    metric : str, scorer or dict
-
-    Returns
-    -------
-    str
-    """
-    if isinstance(metric, dict):
-        return next(iter(metric))
-    name = metric.rpartition(".")[2] if isinstance(metric, str) else getattr(metric, "__name__", "")
-    return name if name.isidentifier() else "score"
 
 
 def run_names(cells: Iterable[Cell]) -> dict[Cell, str]:

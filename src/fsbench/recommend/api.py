@@ -20,7 +20,7 @@ from fsbench.evaluation import PROTOCOL_VERSION
 from fsbench.evaluation.metrics import METRICS, SENSITIVE_METRIC
 from fsbench.evaluation.problem import Problem
 from fsbench.execution.workers import affordable_workers
-from fsbench.experiment.cells import metric_name, scorers_for
+from fsbench.experiment.metric import metric_name, scorers_for
 from fsbench.experiment.settings import CellSettings, CommandSettings
 from fsbench.methods.hashing import hash_object
 from fsbench.methods.method import Group, Method, build_method

@@ -160,3 +160,13 @@ def test_auto_gives_a_clear_signal_a_column_though_several_would_do():
     X[:, :8] = X[:, 300:] + X[:, :8] / 2
     found = chosen("auto", X[:, :300], X[:, 300] > 0)
     assert found[0] < 8
+
+
+def test_auto_is_not_fooled_by_many_bits_on_few_rows():
+    assert sum(bool(chosen("auto", noise(20, 300, seed) > 0, np.arange(20) % 2)) for seed in range(50)) <= 1
+
+
+def test_neighbours_in_a_spectrum_are_no_copies():
+    X = noise(200, 6)
+    X[:, 1:3] = X[:, :1] + X[:, 1:3] / 1000
+    assert chosen(3, X, X[:, 0] > 0) == [0, 1, 2]

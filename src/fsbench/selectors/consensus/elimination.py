@@ -17,10 +17,10 @@ MEMORY = 0.65  # the weight that the trees' earlier votes keep, each round
 FEW_COLUMNS, SLOW_DROP, FAST_DROP = 200, 0.12, 0.4  # the share dropped in a round, below and above so many
 MAX_SYSTEM = 1000  # unknowns in a ridge regression. Past this, columns are taken as uncorrelated
 LEAST_FIT = 0.03  # a model is taken to explain at least this share of the target
-RELEVANCE_WEIGHT = 0.3  # of a column that surely tells something alone, in mean votes
+RELEVANCE_WEIGHT = 0.2  # of a column that surely tells something alone, in mean votes
 EVEN_ODDS = 0.05  # the q-value at which that is as likely as not
 NO_SIGNAL = 0.01
-COPY = 1 - 1e-5  # the correlation that float32 rounding leaves of a copy
+COPY = 1e-4  # how far rounding takes a copy, in standard deviations. Neighbours in a spectrum differ by 1e-3
 
 
 class Elimination:
@@ -80,10 +80,11 @@ class Elimination:
             return terms.columns
         whole = np.add.reduceat(terms.values, np.flatnonzero(terms.places == 0))
         whole /= np.linalg.norm(whole, axis=1, keepdims=True)
-        # Copies are neighbours when sorted by any projection.
-        order = np.argsort(np.abs(whole @ self.rng.standard_normal(whole.shape[1], np.float32)))
-        whole, columns = whole[order], terms.columns[order]
-        families = np.cumsum(np.r_[0, np.abs(np.vecdot(whole[1:], whole[:-1])) < COPY])
+        # Copies are neighbours when sorted by any projection, once they all point its way.
+        projections = whole @ self.rng.standard_normal(whole.shape[1], np.float32)
+        order = np.abs(projections).argsort()
+        whole, columns = whole[order] * np.sign(projections[order, None]), terms.columns[order]
+        families = np.cumsum(np.r_[0, np.linalg.norm(np.diff(whole, axis=0), axis=1) > COPY])
         by_claim = np.lexsort((columns, ~np.isin(columns, self.table.keep)))
         return np.sort(columns[by_claim[np.unique(families[by_claim], return_index=True)[1]]])
 
@@ -128,7 +129,8 @@ class Elimination:
         """Return the share of the target that each column explains only together with others."""
         shares = np.zeros(self.table.X.shape[1])
         for subset, share in hidden_interactions(self.table, self.terms, columns, residuals, self.rng):
-            shares[subset] = np.maximum(shares[subset], share)
+            if q[subset].max() > EVEN_ODDS:  # the trees can judge columns that all tell something alone
+                shares[subset] = np.maximum(shares[subset], share)
         if q.min() > NO_SIGNAL and not shares.any():
             shares[synergy_core(self.table, self.robust, self.rng)] = 1
         return shares

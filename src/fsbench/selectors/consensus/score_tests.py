@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 RIDGE = 1e-9  # lets the given terms repeat each other
 LEAST_VARIANCE = 1e-5  # of a term: below this, what the given terms leave of it is rounding
+TIE_ROWS = 16  # enough to tell a term of few values
 CHUNK_CELLS = 2**18
 
 
@@ -59,13 +60,15 @@ class Residuals:
             Statistics with as many degrees of freedom as the residuals have dimensions.
         """
         chunks = np.array_split(terms, terms.size // CHUNK_CELLS + 1)
-        return np.concatenate([self._chi_squares(self._unexplained(chunk)) for chunk in chunks])
+        return np.concatenate([self._chi_squares(chunk) for chunk in chunks])
 
     def _unexplained(self, vectors: np.ndarray) -> np.ndarray:
         centred = vectors - vectors.mean(axis=1, keepdims=True, dtype=float)
         return centred - centred @ self.given.T @ self.inverse @ self.given
 
     def _chi_squares(self, terms: np.ndarray) -> np.ndarray:
+        has_ties = (np.diff(np.sort(terms[:, :TIE_ROWS])) == 0).any(axis=1)
+        terms = self._unexplained(terms)
         if self.subjects.max() + 1 == len(self.subjects):
             sandwich = terms**2 @ self.values.T**2
         else:
@@ -77,6 +80,9 @@ class Residuals:
         # subjects repeat, and the sandwich if a rare level misses a rare class.
         pooled = np.maximum(np.vecdot(terms, terms), LEAST_VARIANCE)
         scores = ((terms @ self.values.T) ** 2 / np.maximum(pooled[:, None], sandwich)).sum(axis=1)
-        # A score cannot pass the number of rows. Bartlett's form keeps the power of a t-test on few of them.
+        # A score cannot pass the number of rows. Bartlett's form has the power of a t-test on few of them,
+        # but would overrate a term of few values, which can match the classes exactly by chance.
         explained = np.minimum(scores / self.freedom, 1 - 1e-12)
-        return -max(self.freedom - len(self.values) / 2 - 1, 0) * np.log1p(-explained)
+        return np.where(
+            has_ties, scores, -max(self.freedom - len(self.values) / 2 - 1, 0) * np.log1p(-explained)
+        )

@@ -51,7 +51,16 @@ def parity_seeds(sample: Sample, budget: float) -> dict[tuple[int, ...], float]:
 
 
 def halve(values: np.ndarray) -> np.ndarray:
-    """Cut each column at its median, and put the median's own rows on the smaller side."""
+    """Cut each column at its median, and put the median's own rows on the smaller side.
+
+    Parameters
+    ----------
+    values : ndarray of shape (n_columns, n_rows)
+
+    Returns
+    -------
+    ndarray of bool, of the same shape
+    """
     median = np.median(values, axis=1, keepdims=True)
     above, below = values > median, values < median
     return np.where(above.sum(axis=1, keepdims=True) >= below.sum(axis=1, keepdims=True), above, below)

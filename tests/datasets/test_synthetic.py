@@ -171,6 +171,13 @@ def test_each_config_lists_every_option_at_its_default(file):
             assert config[option] == (list(default) if isinstance(default, tuple) else default)
 
 
+@pytest.mark.parametrize("name", ["yin_yang", "double_spiral"])
+def test_the_last_bit_of_a_sine_does_not_reach_the_fingerprint(name, monkeypatch):
+    usual, sin = getattr(datasets, name)().fingerprint, np.sin
+    monkeypatch.setattr(np, "sin", lambda x: np.nextafter(sin(x), 2))
+    assert getattr(datasets, name)().fingerprint == usual
+
+
 def test_friedman1():
     dataset = datasets.friedman1(noise=0, redundant=3)
     F1, F2, F3, F4, F5 = (dataset.X[f"F{n}"] for n in range(1, 6))

@@ -17,6 +17,9 @@ from fsbench.datasets.options import NUMBER, Count, TaskOption, validated
 from fsbench.datasets.synthetic.padding import add_columns, check_size
 from fsbench.errors import InputError
 
+# Sines and powers differ in their last bit between processors. Rounded, a dataset has one fingerprint on all.
+DECIMALS = 8
+
 Rows = Annotated[int, Field(ge=4), NUMBER]
 Draw = tuple[np.ndarray, np.ndarray]
 Source = Callable[..., Dataset]

@@ -11,7 +11,7 @@ from pydantic import Field
 from fsbench.datasets.dataset import IRRELEVANT, Dataset
 from fsbench.datasets.noise import random_stream
 from fsbench.datasets.options import NUMBER, Count, Positive, validated
-from fsbench.datasets.synthetic.generator import Draw, Rows, generator
+from fsbench.datasets.synthetic.generator import DECIMALS, Draw, Rows, generator
 from fsbench.datasets.synthetic.padding import add_columns, check_size
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False), NUMBER]
@@ -33,7 +33,8 @@ def friedman1(rng: Generator, rows: int, noise: Amount = 1.0) -> Draw:
     """
     from sklearn.datasets import make_friedman1
 
-    return make_friedman1(rows, n_features=5, noise=noise, random_state=int(rng.integers(2**32)))
+    F, y = make_friedman1(rows, n_features=5, noise=noise, random_state=int(rng.integers(2**32)))
+    return F, y.round(DECIMALS)
 
 
 @validated
@@ -84,7 +85,9 @@ def sparse_linear(
     truth[positions] = np.arange(relevant)
     names = [f"F{n}_Irr" if source == IRRELEVANT else f"F{n}" for n, source in enumerate(truth, 1)]
     X = pd.DataFrame(chain.T, columns=names, copy=False)
-    core = Dataset("sparse_linear", X, pd.Series(y, name="Target"), truth=truth, task="regression")
+    core = Dataset(
+        "sparse_linear", X, pd.Series(y.round(DECIMALS), name="Target"), truth=truth, task="regression"
+    )
     counts = {"rows": rows, "relevant": relevant, "redundant": redundant, "irrelevant": irrelevant}
     settings = counts | {"correlation": correlation, "signal_to_noise": signal_to_noise}
     return replace(add_columns(core, redundant, 0, seed), settings=settings)

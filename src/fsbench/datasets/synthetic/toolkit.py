@@ -8,7 +8,7 @@ from pydantic import Field
 
 from fsbench.datasets.dataset import Dataset
 from fsbench.datasets.options import NUMBER, Count, Positive, validated
-from fsbench.datasets.synthetic.generator import Draw, Rows, generator
+from fsbench.datasets.synthetic.generator import DECIMALS, Draw, Rows, generator
 from fsbench.datasets.synthetic.padding import check_size
 
 CUT_WEIGHTS = np.array([1, -2, 5, -4, 8, -7])
@@ -97,7 +97,8 @@ def double_spiral(rng: Generator, rows: int) -> Draw:
     height = rng.uniform(0, 2 * np.pi, rows)
     labels = rng.permutation(rows) % 2
     radius = np.where(labels == 0, height, -height)
-    return np.column_stack([radius * np.cos(6 * height), radius * np.sin(6 * height), height]), labels
+    F = np.column_stack([radius * np.cos(6 * height), radius * np.sin(6 * height), height])
+    return F.round(DECIMALS), labels
 
 
 @generator(rows=500, redundant=20, irrelevant=100)
@@ -146,7 +147,7 @@ def yin_yang(rng: Generator, rows: int) -> Draw:
     x, y = radius * np.cos(angle), radius * np.sin(angle)
     from_eye = np.hypot(x, np.abs(y) - 0.5)
     half = np.where(from_eye < 0.5, y < 0, x > 0)
-    return np.column_stack([x, y]), half ^ (from_eye < EYE_RADIUS)
+    return np.column_stack([x, y]).round(DECIMALS), half ^ (from_eye < EYE_RADIUS)
 
 
 @generator(rows=100, redundant=8, irrelevant=100)

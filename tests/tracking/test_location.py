@@ -161,6 +161,12 @@ def test_postgres_works_and_is_never_created_by_a_reader_or_migrated(fsbench):
         put(store := Store(uri, create=True), record("a"), record("a", 2, selected=[["nul\0"]]))
         assert read_runs(store)["selected"].tolist() == [[["nul\0"]]]
 
+        in_options = uri.replace(":hunter2", "") + "?password=hunter2"
+        outcome = fsbench(f"run dataset=wine fs=mi classifier=none tracking.uri={in_options}")
+        assert outcome.status == 0
+        assert "?password=***" in outcome.text
+        assert "hunter2" not in outcome.text + str(files_in("."))
+
         with engine.begin() as connection:  # as an older MLflow left it
             connection.execute(sqlalchemy.text("DROP TABLE logged_model_tags"))
             connection.execute(sqlalchemy.text("UPDATE alembic_version SET version_num = '0584bdc529eb'"))

@@ -73,7 +73,7 @@ def expand_grids(config: Config, replaced: Collection[str]) -> Iterator[Config]:
     for grid in grids:
         axes = {axis: values for axis, values in grid.items() if axis not in replaced}
         for values in product(*axes.values()):
-            cell = base | {"choices": dict(base["choices"])}
+            cell: Config = base | {"choices": dict(base["choices"])}
             for axis, value in zip(axes, values, strict=True):
                 cell[axis] = value
                 if isinstance(value, dict) and _CHOICE in value:

@@ -242,7 +242,7 @@ def from_json(fields: dict[str, Any]) -> Record:
     Record
     """
     if "identity" not in fields:
-        return Record(**fields | {"config_keys": tuple(fields["config_keys"])})
+        return replace(Record(**fields), config_keys=tuple(fields["config_keys"]))
     fields, tags = dict(fields), fields["tags"]
     fields["cache_key"], fields["config_keys"] = fields.pop("identity"), (tags[_CONFIG_KEY],)
     fields["tags"] = {name: value for name, value in tags.items() if not _OWN_TAGS.match(name)}
@@ -319,7 +319,8 @@ def _series(tags: dict[str, str], name: str) -> list[str]:
 
 def _summary(counts: Counter[str], usual: int) -> str:
     """For people to read: the most frequent first, each with its count unless that is the usual one."""
-    shown, length = [], 0
+    shown: list[str] = []
+    length = 0
     for name, times in counts.most_common():
         if length > MAX_SUMMARY:
             return f"{', '.join(shown)} and {len(counts) - len(shown):,} more in cell.json"

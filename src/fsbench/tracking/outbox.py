@@ -73,7 +73,8 @@ class Outbox:
             with self._store.location.named_in_errors(), self.lock:
                 waiting = self.waiting()
                 while waiting and not self.cancelled.is_set():
-                    batch, size = {}, 0
+                    batch: dict[Path, Record] = {}
+                    size = 0
                     while waiting and len(batch) < BATCH and size < MAX_BATCH_BYTES:
                         size += (path := waiting.pop(0)).stat().st_size
                         if record := self._read(path):

@@ -77,7 +77,7 @@ def without_private(records: Sequence[Record]) -> list[Record]:
     public = []
     for record in records:
         config = record.details.get("config", {})
-        details = {key: record.details[key] for key in ("fingerprint", "versions") if key in record.details}
+        details = {key: value for key, value in record.details.items() if key in ("fingerprint", "versions")}
         details["config"] = {key: value for key, value in config.items() if key not in _OF_THIS_MACHINE}
         tags = record.tags | numbered.get(record.tags.get("machine", ""), {})
         public.append(_rewritten(without_secrets(replace(record, tags=tags, details=details)), shorten))

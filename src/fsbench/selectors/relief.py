@@ -18,6 +18,7 @@ from .table import Table
 NORMAL_RANGE = 6  # in standard deviations
 COARSE_STEPS = 1260  # few enough that 52 numbers add up within 16 bits
 FINE_STEPS = 2**50  # fewer past 1,024 columns, so that a distance fits in 64 bits
+MAX_WIDENED = 100  # the most neighbours that groups can call for; the time grows with their number
 BLOCK_ROWS = 4 * neighbours.LANES  # rows whose neighbours are held at a time
 
 
@@ -95,7 +96,8 @@ class ReliefF(Ranker):
         grid = _Grid(table, self.robust, self.n_jobs)
         n_neighbors = self.n_neighbors * (table.n_classes if self.robust and table.regression else 1)
         if self.robust and table.groups is not None:  # or all of them would come from the one nearest subject
-            n_neighbors = round(n_neighbors * target_design_effect(table.classes, table.subjects))
+            wider = round(n_neighbors * target_design_effect(table.classes, table.subjects))
+            n_neighbors = max(n_neighbors, min(wider, MAX_WIDENED))
         return grid.weights((_rrelieff_sums if table.regression else _relieff_sums)(grid, n_neighbors))
 
 

@@ -102,12 +102,12 @@ def time_ours(name, data, threads, options):
     settings = {"n_jobs": threads, "population_size": 20, "n_generations": 2, **dict(options.set)}
     selector.set_params(**{key: settings[key] for key in settings.keys() & selector.get_params().keys()})
 
-    def fit(X=data.X, y=data.y):
+    def fit():
         """No two genetic searches try the same number of subsets, so they are timed per subset."""
-        return getattr(selector.fit(X, y), "n_evaluations_", 1)
+        return getattr(selector.fit(data.X, data.y), "n_evaluations_", 1)
 
     with threadpool_limits(threads):
-        fit(data.X[:200, :16].copy(), data.y[:200])  # compiles, or loads the cache
+        fit()  # compiles, or loads the cache
         return mean_seconds(fit, options.clock)
 
 

@@ -59,6 +59,12 @@ def test_categories_and_being_missing_are_confirmed_only_if_they_tell():
     assert confirmed(X, shop % 2 + blank + rng.normal(0, 0.5, 800)) == [0, 3]
 
 
+def test_a_rare_flag_is_confirmed():
+    X = np.random.default_rng(0).normal(size=(600, 5))
+    X[:, 3] = np.arange(600) < 12
+    assert 3 in confirmed(X, X[:, 3])
+
+
 def test_madelon(reference_data):
     table = pd.read_parquet(reference_data / "wide" / "madelon.parquet")
     relevant = np.loadtxt(reference_data / "wide" / "madelon.relevant.txt", dtype=int)

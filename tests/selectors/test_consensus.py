@@ -170,3 +170,7 @@ def test_neighbours_in_a_spectrum_are_no_copies():
     X = noise(200, 6)
     X[:, 1:3] = X[:, :1] + X[:, 1:3] / 1000
     assert chosen(3, X, X[:, 0] > 0) == [0, 1, 2]
+
+
+def test_auto_selects_nothing_from_constant_columns():
+    assert chosen("auto", np.ones((20, 3)), np.arange(20) % 2) == []

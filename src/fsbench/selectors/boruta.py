@@ -16,6 +16,7 @@ REJECTED, TENTATIVE, CONFIRMED = range(3)
 DECISIONS = np.array(["rejected", "tentative", "confirmed"])
 MIN_SHADOWS = 5
 MIN_TRIED = 1 / 16  # of the columns, at a node. On a wide table the square root would leave most untried
+MIN_LEAF = 3  # small, so that a column that marks a dozen rows can be confirmed
 MIN_ROUNDS = 20
 SIGNAL_RATE = 0.95  # of the rounds: the best real column must win so many for any to be confirmed
 
@@ -156,5 +157,7 @@ class Boruta(Selector):
         shuffled = np.argsort(rng.permutation(subjects.max() + 1)[subjects], kind="stable")
         shadows[:] = shadows.take(shuffled[subjects.argsort(kind="stable").argsort()], axis=1)
         n_tried = max(np.sqrt(len(both.codes)), MIN_TRIED * len(both.codes))
-        gains, _ = both.grow(rng, n_trees=self.n_estimators, n_tried=n_tried, max_depth=self.max_depth)
+        gains, _ = both.grow(
+            rng, n_trees=self.n_estimators, n_tried=n_tried, max_depth=self.max_depth, min_leaf=MIN_LEAF
+        )
         return gains[: len(columns)], max(gains[len(columns) :].max(), 0)

@@ -7,14 +7,12 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from ._kernels.moments import standardise
-from ._kernels.trees import MAX_BINS, close_gaps, grow_trees
+from ._kernels.trees import COUNT_MASK, MAX_BINS, close_gaps, grow_trees
 from .robust import normal_scores, tame_values
 from .table import Table
 
 N_BINS = 32
 REACH = 2.5  # bins are equally wide in normal scores up to here: finer in the tails, where rare classes lie
-MIN_LEAF = 10  # rows of the bag, or a twentieth of it if that is fewer
-BATCH_CELLS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +51,10 @@ class BinnedTable:
         -------
         BinnedTable
         """
+        if len(table.y) > COUNT_MASK:
+            raise ValueError(
+                f"Trees are grown on at most {COUNT_MASK:,} rows, not {len(table.y):,}. Take a sample."
+            )
         codes, targets = _bin(table), coded_targets(table, robust)
         return cls(codes, codes.max(axis=1) + np.intp(1), table.categorical, targets, table.subjects)
 
@@ -81,6 +83,7 @@ class BinnedTable:
         n_trees: int,
         n_tried: float,
         max_depth: int,
+        min_leaf: int = 10,
         learning_rate: float = 0,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Grow trees on random halves of the subjects, and credit each split by its gain on the other half.
@@ -91,6 +94,8 @@ class BinnedTable:
         n_trees, max_depth : int
         n_tried : float
             The number of random columns that a node tries. It is rounded up.
+        min_leaf : int, default=10
+            The fewest rows of the half in a leaf, or a twentieth of them if that is fewer.
         learning_rate : float, default=0
             Zero grows a forest, and more a boosted model.
 
@@ -102,7 +107,7 @@ class BinnedTable:
             The targets less what boosting has fitted.
         """
         n_tried = min(int(np.ceil(n_tried)), len(self.codes))
-        min_leaf = int(np.clip(len(self.targets) // 40, 1, MIN_LEAF))
+        min_leaf = int(np.clip(len(self.targets) // 40, 1, min_leaf))
         fitted = np.tile(self.targets.mean(axis=0), (len(self.targets), 1))
         data = self.codes, self.n_bins, self.categorical, self.targets, fitted, self.subjects
         gains = grow_trees(*data, n_trees, n_tried, max_depth, min_leaf, float(learning_rate), rng)
@@ -141,22 +146,6 @@ def generator(random_state: Any) -> np.random.Generator:
     return np.random.default_rng(check_random_state(random_state).randint(2**31))
 
 
-def batches(table: Table, wanted: np.ndarray) -> list[np.ndarray]:
-    """Divide some columns into batches, which keep temporary arrays small.
-
-    Parameters
-    ----------
-    table : Table
-    wanted : ndarray of bool
-
-    Returns
-    -------
-    list of ndarray of int
-    """
-    columns, size = np.flatnonzero(wanted), BATCH_CELLS // len(table.X) + 1
-    return [columns[start : start + size] for start in range(0, len(columns), size)]
-
-
 def levels_by_frequency(codes: np.ndarray, most: int) -> np.ndarray:
     """Renumber a category's levels from the most frequent on.
 
@@ -176,7 +165,7 @@ def levels_by_frequency(codes: np.ndarray, most: int) -> np.ndarray:
 
 def _bin(table: Table) -> np.ndarray:
     codes = np.zeros(table.X.shape[::-1], np.uint8)
-    for batch in batches(table, ~table.categorical):
+    for batch in table.batches(~table.categorical):
         scores = normal_scores(table.X[:, batch]).T
         codes[batch] = np.clip((scores + REACH) * (N_BINS / 2 / REACH), 0, N_BINS - 1)
     if table.missing is not None:

@@ -53,12 +53,12 @@ def grow_trees(
             for target in range(n_targets):
                 mixed += weights[target] * (targets[row, target] - fitted[row, target])
             mixture[row] = mixed
-        nodes = grow_tree(
+        nodes = _grow_tree(
             codes, n_bins, categorical, mixture, bag, held, pool, n_tried, max_depth, min_leaf, rng
         )
-        steps = credit_splits(nodes, bag, held, targets, fitted, gains)
+        steps = _credit_splits(nodes, bag, held, targets, fitted, gains)
         if learning_rate:
-            take_steps(nodes, bag, held, steps, learning_rate, fitted)
+            _take_steps(nodes, bag, held, steps, learning_rate, fitted)
     return gains
 
 
@@ -77,7 +77,7 @@ def draw_bag(subjects: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray
 
 
 @kernel
-def grow_tree(
+def _grow_tree(
     codes: np.ndarray,
     n_bins: np.ndarray,
     categorical: np.ndarray,
@@ -96,7 +96,7 @@ def grow_tree(
     divides that by the sides' sizes, and so cuts slivers off noise, below which no interaction can show.
     """
     nodes = np.empty((2 * min(1 << max_depth, len(bag) // min_leaf + 1), 7), np.intp)
-    open_node(nodes[0], 0, len(bag), 0, len(held), 0)
+    _open_node(nodes[0], 0, len(bag), 0, len(held), 0)
     packed = np.empty(len(bag), np.int64)
     bins, goes_left = np.zeros(MAX_BINS, np.int64), np.zeros(MAX_BINS, np.uint8)
     scratch = np.empty(max(len(bag), len(held)), np.uint32)
@@ -107,7 +107,7 @@ def grow_tree(
         rows = bag[node[BAG_START] : node[BAG_STOP]]
         if node[DEPTH] == max_depth or len(rows) < 2 * min_leaf:
             continue
-        chance = pack(values, rows, packed)
+        chance = _pack(values, rows, packed)
         if not chance:
             continue
 
@@ -120,9 +120,9 @@ def grow_tree(
             for i in range(len(rows)):
                 bins[column_codes[rows[i]]] += packed[i]
             if categorical[column]:
-                merit, cut = split_levels(bins, size, sizes, chance), 0
+                merit, cut = _split_levels(bins, size, sizes, chance), 0
             else:
-                merit, cut = split_ordered(bins, size, sizes)
+                merit, cut = _split_ordered(bins, size, sizes)
             if merit > best * TIE:
                 best, node[COLUMN] = merit, column
                 for code in range(size):
@@ -132,33 +132,27 @@ def grow_tree(
         if node[COLUMN] < 0:
             continue
 
-        column_codes = codes[node[COLUMN]]
-        bag_cut = node[BAG_START] + partition(rows, column_codes, goes_left, scratch)
-        held_cut = node[HELD_START] + partition(
-            held[node[HELD_START] : node[HELD_STOP]], column_codes, goes_left, scratch
-        )
-        open_node(nodes[n_nodes], node[BAG_START], bag_cut, node[HELD_START], held_cut, node[DEPTH] + 1)
-        open_node(nodes[n_nodes + 1], bag_cut, node[BAG_STOP], held_cut, node[HELD_STOP], node[DEPTH] + 1)
+        column_codes, held_rows = codes[node[COLUMN]], held[node[HELD_START] : node[HELD_STOP]]
+        bag_cut = node[BAG_START] + _partition(rows, column_codes, goes_left, scratch)
+        held_cut = node[HELD_START] + _partition(held_rows, column_codes, goes_left, scratch)
+        _open_node(nodes[n_nodes], node[BAG_START], bag_cut, node[HELD_START], held_cut, node[DEPTH] + 1)
+        _open_node(nodes[n_nodes + 1], bag_cut, node[BAG_STOP], held_cut, node[HELD_STOP], node[DEPTH] + 1)
         node[LEFT] = n_nodes
         n_nodes += 2
     return nodes[:n_nodes]
 
 
 @kernel(inline="always")
-def open_node(
+def _open_node(
     node: np.ndarray, bag_start: int, bag_stop: int, held_start: int, held_stop: int, depth: int
 ) -> None:
-    node[BAG_START], node[BAG_STOP], node[HELD_START], node[HELD_STOP] = (
-        bag_start,
-        bag_stop,
-        held_start,
-        held_stop,
-    )
+    node[BAG_START], node[BAG_STOP] = bag_start, bag_stop
+    node[HELD_START], node[HELD_STOP] = held_start, held_stop
     node[DEPTH], node[COLUMN], node[LEFT] = depth, -1, -1
 
 
 @kernel(fastmath=True)
-def pack(values: np.ndarray, rows: np.ndarray, packed: np.ndarray) -> float:
+def _pack(values: np.ndarray, rows: np.ndarray, packed: np.ndarray) -> float:
     """Write the rows' centred values as whole numbers with a count of one each.
 
     Return the merit that a random half of them has on average, or 0 if they are all equal.
@@ -177,32 +171,32 @@ def pack(values: np.ndarray, rows: np.ndarray, packed: np.ndarray) -> float:
 
 
 @kernel(inline="always")
-def size_of_sum(left: int, sizes: tuple[int, int]) -> int:
+def _size_of_sum(left: int, sizes: tuple[int, int]) -> int:
     return abs(left >> COUNT_BITS) if sizes[0] <= left & COUNT_MASK <= sizes[1] else 0
 
 
 @kernel(inline="always")
-def split_ordered(bins: np.ndarray, size: int, sizes: tuple[int, int]) -> tuple[float, int]:
+def _split_ordered(bins: np.ndarray, size: int, sizes: tuple[int, int]) -> tuple[float, int]:
     """Return the best merit of a cut between bins, and the last bin on its left."""
     best, left = 0, 0
     for code in range(size - 1):
         left += bins[code]
-        best = max(best, size_of_sum(left, sizes) * MAX_BINS + MAX_BINS - 1 - code)  # the first of equals
+        best = max(best, _size_of_sum(left, sizes) * MAX_BINS + MAX_BINS - 1 - code)  # the first of equals
     return float(best // MAX_BINS) ** 2, MAX_BINS - 1 - best % MAX_BINS
 
 
 @kernel(inline="always")
-def split_levels(bins: np.ndarray, size: int, sizes: tuple[int, int], chance: float) -> float:
+def _split_levels(bins: np.ndarray, size: int, sizes: tuple[int, int], chance: float) -> float:
     """Return the merit of sending left the levels below the node's mean, less what so many get by chance."""
     left, n_present = 0, 0
     for code in range(size):
         left += min(bins[code], 0)
         n_present += bins[code] != 0
-    return float(size_of_sum(left, sizes)) ** 2 - LEVEL_PENALTY * chance * max(n_present - 2, 0)
+    return float(_size_of_sum(left, sizes)) ** 2 - LEVEL_PENALTY * chance * max(n_present - 2, 0)
 
 
 @kernel
-def partition(rows: np.ndarray, codes: np.ndarray, goes_left: np.ndarray, scratch: np.ndarray) -> int:
+def _partition(rows: np.ndarray, codes: np.ndarray, goes_left: np.ndarray, scratch: np.ndarray) -> int:
     """Move the rows that go left to the front, without a branch to mispredict, and return their number."""
     n_left = np.uintp(0)
     for i in range(len(rows)):
@@ -215,7 +209,7 @@ def partition(rows: np.ndarray, codes: np.ndarray, goes_left: np.ndarray, scratc
 
 
 @kernel(fastmath=True)
-def credit_splits(
+def _credit_splits(
     nodes: np.ndarray,
     bag: np.ndarray,
     held: np.ndarray,
@@ -233,7 +227,7 @@ def credit_splits(
     held_sums, steps = np.zeros((len(nodes), n_targets)), np.empty((len(nodes), n_targets))
     for index in range(len(nodes) - 1, -1, -1):
         node = nodes[index]
-        left, right = node[LEFT], node[LEFT] + 1
+        left, right, n_held = node[LEFT], node[LEFT] + 1, max(node[HELD_STOP] - node[HELD_START], 1)
         for target in range(n_targets):
             total, curvature, held_total = 0.0, 0.0, 0.0
             if left < 0:
@@ -247,22 +241,17 @@ def credit_splits(
                 total = sums[left, target] + sums[right, target]
                 curvature = curvatures[left, target] + curvatures[right, target]
                 held_total = held_sums[left, target] + held_sums[right, target]
-                share = (nodes[left, HELD_STOP] - node[HELD_START]) / max(
-                    node[HELD_STOP] - node[HELD_START], 1
-                )
+                share = (nodes[left, HELD_STOP] - node[HELD_START]) / n_held
                 lean = held_sums[left, target] - share * held_total
                 gains[node[COLUMN]] += lean * (steps[left, target] - steps[right, target])
-            sums[index, target], curvatures[index, target], held_sums[index, target] = (
-                total,
-                curvature,
-                held_total,
-            )
+            sums[index, target], held_sums[index, target] = total, held_total
+            curvatures[index, target] = curvature
             steps[index, target] = total / (curvature + RIDGE)
     return steps
 
 
 @kernel(fastmath=True)
-def take_steps(
+def _take_steps(
     nodes: np.ndarray,
     bag: np.ndarray,
     held: np.ndarray,

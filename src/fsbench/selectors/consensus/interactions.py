@@ -14,7 +14,6 @@ from .terms import Terms
 
 LUCK = 0.01  # how often noise may pass, in a scan of all subsets of one size
 PARITY_COLUMNS, PARITY_BUDGET = 200, 1e8  # enough for all triples
-SEARCH_LIMITS = {"budget": 2e9, "max_rows": 500, "max_columns": 400}
 
 
 def hidden_interactions(
@@ -44,9 +43,9 @@ def hidden_interactions(
         table, columns[:PARITY_COLUMNS], MAX_ROWS, np.random.RandomState(_seed(rng))
     )
     for seed in parity_seeds(sample, PARITY_BUDGET):
-        subset = held[list(seed)]
-        odd = halve(table.X[:, subset].T).sum(axis=0, keepdims=True) % 2
-        candidates[tuple(subset)] = (2 * odd - 1) / np.sqrt(odd.size)
+        members = held[list(seed)]
+        odd = halve(table.X[:, members].T).sum(axis=0, keepdims=True) % 2
+        candidates[tuple(members)] = (2 * odd - 1) / np.sqrt(odd.size)
     freedom = max(len(unexplained.values), 1)
     for subset, term in candidates.items():
         chi_square = unexplained.chi_squares(term)[0]
@@ -68,7 +67,8 @@ def synergy_core(table: Table, robust: bool, rng: np.random.Generator) -> np.nda
     ndarray of int
         The columns that it finds beyond chance.
     """
-    return Synergy(robust=robust, random_state=_seed(rng), **SEARCH_LIMITS)._search_auto(table).order
+    synergy = Synergy(budget=2e9, max_rows=500, max_columns=400, robust=robust, random_state=_seed(rng))
+    return synergy._search_auto(table).order
 
 
 def _seed(rng: np.random.Generator) -> int:

@@ -66,7 +66,7 @@ class Stepwise:
         """
         candidates = self._test_candidates()
         any_signal = ANY_SIGNAL * len(self.columns) * min(candidates.values(), default=1)
-        visited = []
+        visited: list[set[Effect]] = []
         while set(self.model) not in visited and len(visited) < MAX_STEPS:
             visited.append(set(self.model))
             # The model grows by half at most, so that weak effects wait for less noisy residuals.

@@ -11,7 +11,7 @@ from .._kernels.moments import standardise
 from .._kernels.native import require_memory
 from ..robust import normal_scores, tame_values
 from ..table import Table
-from ..trees import batches, levels_by_frequency
+from ..trees import levels_by_frequency
 from .score_tests import Residuals
 
 SCAN_COLUMNS = 2000  # for one target. All their products cost a fraction of a forest
@@ -53,8 +53,8 @@ class Terms:
         Terms
         """
         require_memory(8 * table.X.size * (2 + len(waves)), "Expanding the columns into terms")
-        parts = [_of_numbers(table, batch, robust, waves) for batch in batches(table, ~table.categorical)]
-        parts += [_of_category(table, column) for column in np.flatnonzero(table.categorical)]
+        parts = [_of_numbers(table, batch, robust, waves) for batch in table.batches(~table.categorical)]
+        parts += [_of_category(table, column) for column in np.flatnonzero(table.categorical).tolist()]
         values, owners = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
         order = owners.argsort(kind="stable")
         return cls(values[order] if table.categorical.any() else values, owners[order])
@@ -109,6 +109,8 @@ class Terms:
             The few pairs whose products follow the residuals most closely.
         """
         columns = columns[: int(SCAN_COLUMNS / np.sqrt(max(len(residuals.values), 1)))]
+        if len(columns) < 2:
+            return []
         lines = self.values[self.owners.searchsorted(columns)]
         scores = np.zeros((len(lines), len(lines)), lines.dtype)
         for values in residuals.values.astype(lines.dtype):

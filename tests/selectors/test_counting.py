@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array, hstack, random_array
 from scipy.stats import zscore
-from sklearn.datasets import make_classification
+from sklearn.datasets import load_digits, make_classification
 from twins import counting as twin
 
 from fsbench.selectors import (
@@ -216,7 +216,7 @@ def test_edges_from_a_sample_keep_rare_values_apart_and_cuts_in_place(layout):
     assert counts.relevance[:3] == pytest.approx(counts.class_entropy)
     assert set(counts.codes(3)[X[:, 3] > 0]).isdisjoint(counts.codes(3)[X[:, 3] == 0])
     shares = np.bincount(counts.codes(4)).cumsum() / 20_000
-    assert shares == pytest.approx([0.104, 0.288, 0.5, 0.712, 0.896, 1], abs=0.03)
+    assert shares == pytest.approx([0.104, 0.288, 0.5, 0.712, 0.896, 1], abs=0.05)
 
 
 @pytest.mark.parametrize("selector", COUNTING)
@@ -269,6 +269,14 @@ def test_cfs_searches_for_auto_beside_other_sizes():
     X, y = mixed_table(3, 80, 12, 2)
     found = [selection.order.tolist() for selection in CFS().search(X, y, ["auto", 7])]
     assert found == [CFS(size).fit(X, y).order_.tolist() for size in (7, "auto")]
+
+
+def test_same_as_praznik():
+    """The picks of praznik 11 on the same codes."""
+    X, y = load_digits(return_X_y=True)
+    jmim, disr = (selector(18, robust=False).fit(X // 2, y).order_.tolist() for selector in (JMIM, DISR))
+    assert jmim == [34, 21, 43, 26, 61, 10, 42, 13, 28, 36, 27, 29, 20, 37, 53, 44, 18, 35]
+    assert disr == [34, 43, 26, 30, 42, 21, 33, 61, 10, 28, 36, 20, 54, 13, 38, 46, 2, 53]
 
 
 @pytest.mark.parametrize("dataset", ["377", "834", "995", "40499", "41972"])

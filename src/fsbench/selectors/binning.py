@@ -14,7 +14,7 @@ from ._kernels.vectors import LANES
 from .table import Table
 
 TAIL_STRETCH = 1.3  # moves the cuts of "normal" bins outwards from the quantiles, in normal scores
-SAMPLE_ROWS = 1024  # place those cuts to within about 0.015 of the rows, at a fraction of the cost of all
+SAMPLE_ROWS = 512  # place those cuts to within about 0.02 of the rows, at a fraction of the cost of all
 
 
 class Entries(NamedTuple):
@@ -70,12 +70,15 @@ def bin_columns(table: Table, n_bins: int, strategy: str, n_jobs: int | None) ->
         n_bins * ndtr(TAIL_STRETCH * ndtri(cuts / n_bins)),
         np.full(len(origins), min(FEW_LEVELS, most)),
     )
-    return _bin_by_rank(table, _sample(len(rows), max(SAMPLE_ROWS, 100 * n_bins)), rule, np.int32, n_jobs)
+    return _bin_by_rank(table, _sample(len(rows), max(SAMPLE_ROWS, 50 * n_bins)), rule, np.int32, n_jobs)
 
 
 def _sample(n_rows: int, size: int) -> np.ndarray:
-    """Return one row from each of ``size`` equal stretches, at places that follow no short period."""
-    if n_rows <= size:
+    """Return one row from each of ``size`` equal stretches, at places that follow no short period.
+
+    A table of up to twice that size gives all its rows, so that their order does not matter.
+    """
+    if n_rows <= 2 * size:
         return np.arange(n_rows)
     bounds = np.arange(size + 1) * n_rows // size
     return bounds[:-1] + (np.arange(size) ** 2 * np.sqrt(2) % 1 * np.diff(bounds)).astype(np.intp)

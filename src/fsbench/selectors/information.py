@@ -54,7 +54,7 @@ def count(
         target = Table(y[:, None].copy(), None, np.zeros(1, bool), y.min(keepdims=True), y.max(keepdims=True))
         y = np.asarray(bin_columns(target, *rule, None)).ravel().astype(np.intp)
     codes = bin_columns(table, *rule, n_jobs)
-    return (SparseCounts if isinstance(codes, Entries) else DenseCounts)(table, codes, y, robust, n_jobs)
+    return (_SparseCounts if isinstance(codes, Entries) else _DenseCounts)(table, codes, y, robust, n_jobs)
 
 
 class Counts(ABC):
@@ -169,14 +169,8 @@ class Counts(ABC):
             )
 
 
-class DenseCounts(Counts):
-    """`Counts` on tiles of codes.
-
-    Parameters
-    ----------
-    table, binned, y, corrected, n_jobs
-        As for `Counts`.
-    """
+class _DenseCounts(Counts):
+    """`Counts` on tiles of codes."""
 
     @cached_property
     def used(self) -> np.ndarray:
@@ -233,14 +227,8 @@ class DenseCounts(Counts):
         map_blocks(lambda part, _: work(columns, *arguments, part, parts), parts, parts)
 
 
-class SparseCounts(Counts):
-    """`Counts` on the entries of a sparse table. Each measure takes time in proportion to their number.
-
-    Parameters
-    ----------
-    table, binned, y, corrected, n_jobs
-        As for `Counts`.
-    """
+class _SparseCounts(Counts):
+    """`Counts` on the entries of a sparse table. Each measure takes time in proportion to their number."""
 
     @cached_property
     def n_levels(self) -> int:

@@ -1,7 +1,8 @@
 """Values into bins, by equal width or by rank.
 
 Ranks are taken of integer keys that sort as the values do. Keys of 32 bits hold a value's first six digits,
-and sort twice as fast as the exact ones of 64 bits.
+and sort twice as fast as the exact ones of 64 bits. The helpers that run several times per column do without
+numba's reference counts (``_nrt``), which would double their cost.
 """
 
 from typing import Any
@@ -9,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from .native import kernel
-from .vectors import LANES, SIDE, count_reached, transpose_square
+from .vectors import LANES, SIDE, count_reached, prefetch, transpose_square
 
 FEW_LEVELS = 10  # a column of this many codes is taken as already binned
 SPARE_EDGES = FEW_LEVELS + 2  # room for the edges around so many values, and one for missing ones
 BLOCK_ROWS = 256  # a block of a tile that stays in the fastest cache
+ROWS_AHEAD = 8  # the processor does not foresee a walk down a band of columns
 LARGEST = 2**63 - 1
 KEY_ROWS = 64  # the same for keys, which are wider
 
@@ -103,6 +105,8 @@ def _key_block(
     if X.strides[1] <= X.strides[0]:
         for row in range(size):
             i = np.uintp(start + row if rows is None else rows[start + row])
+            ahead = start + row + ROWS_AHEAD
+            prefetch(X, ahead if rows is None else rows[min(ahead, len(rows) - 1)], t * LANES)
             for lane in range(n_lanes):
                 j = np.uintp(t * LANES + lane)
                 block[row, lane] = _key(X[i, j], origins[j], n_bits)
@@ -208,15 +212,15 @@ def bin_rows_by_edges(X: np.ndarray, rule: tuple, start: int, stop: int, tiles: 
     """Write the codes of a range of rows: how many of ``edges[t, :n_edges[t], lane]`` a key reaches."""
     origins, edges, n_edges = rule
     block, spare = np.zeros((KEY_ROWS, LANES), edges.dtype), np.empty((LANES, KEY_ROWS), edges.dtype)
-    codes = np.empty((KEY_ROWS, LANES), tiles.dtype)
+    codes, narrow = np.empty((KEY_ROWS, LANES), tiles.dtype), tiles.shape[2] < LANES
     for first in range(start, stop, KEY_ROWS):
         size = min(KEY_ROWS, stop - first)
         for t in range(len(tiles)):
             _key_block(X, origins, t, None, first, size, block, spare)
-            own = edges[t]
+            own, target = edges[t], codes if narrow else tiles[t, first:]
             for row in range(size):
-                count_reached(block, row, own, n_edges[t], codes)
-            for row in range(size):
+                count_reached(block, row, own, n_edges[t], target)
+            for row in range(size if narrow else 0):
                 for lane in range(tiles.shape[2]):
                     tiles[t, np.uintp(first + row), lane] = codes[row, lane]
 

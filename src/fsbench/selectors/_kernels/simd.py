@@ -29,11 +29,13 @@ def _extreme(comparison: str) -> Any:
 
 @intrinsic
 def larger(typing_context: Any, a: Any, b: Any) -> Any:
+    """max(a, b), where neither is NaN."""
     return _extreme(">")
 
 
 @intrinsic
 def smaller(typing_context: Any, a: Any, b: Any) -> Any:
+    """min(a, b), where neither is NaN."""
     return _extreme("<")
 
 

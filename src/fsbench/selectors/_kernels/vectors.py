@@ -95,3 +95,18 @@ def transpose_square(_: Any, source: Any, i: Any, j: Any, target: Any, k: Any, m
             arrays.store(row, 3, builder.add(values[4], step), values[5])
 
     return types.void(source, types.intp, types.intp, target, types.intp, types.intp), generate
+
+
+@intrinsic
+def prefetch(_: Any, X: Any, i: Any, j: Any) -> Any:
+    """Start loading ``X[i, j:j + LANES]`` into the cache. It does no harm if that lies outside X."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        number, address = cgutils.int32_t, cgutils.voidptr_t
+        kind = ir.FunctionType(ir.VoidType(), [address, number, number, number])
+        load = builder.module.declare_intrinsic("llvm.prefetch", [address], kind)
+        start = builder.bitcast(_Arguments(context, builder, signature, values).cell(0, *values[1:]), address)
+        for byte in range(0, LANES * X.dtype.bitwidth // 8 + 1, 64):
+            builder.call(load, [builder.gep(start, [cgutils.intp_t(byte)]), *map(number, (0, 3, 1))])
+
+    return types.void(X, types.intp, types.intp), generate

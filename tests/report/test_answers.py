@@ -95,7 +95,9 @@ def test_mixed_tasks_are_ranked_together_and_averaged_apart():
 
 def test_errors_of_different_scales_are_compared_as_shares():
     answer = answer_of(scored_runs(["regression"] * 3, {"good": 0.2, "poor": 0}), metric="rmse")
-    assert re.search(r"good ranks first .* its RMSE is (19|20)\.\d% better than with all features", answer)
+    assert re.search(
+        r"good ranks first .* its RMSE is on average (19|20)\.\d% better than with all features", answer
+    )
 
 
 def test_a_missing_baseline_costs_the_selectors_no_dataset():
@@ -170,7 +172,7 @@ def test_the_arena_opens_with_its_leaderboard():
     page = page_of(
         scored_runs(tasks, {"good": 0.1, "fair": 0.01, "random": -0.01}, ["a", "b"], [1, 2], "arena")
     )
-    assert page.answer[0].startswith("On 6 datasets, good has the best rating of 2 selectors")
+    assert page.answer[0].startswith("On 6 datasets, good wins most often of 2 selectors")
     board = cells(page, "leaderboard")
     assert list(board) == ["Elo", "95% interval", "Validity", "Stability", "Median time"]
     assert board.loc["Random", "Elo"] == "1000" and "All features" in board.index
@@ -179,9 +181,9 @@ def test_the_arena_opens_with_its_leaderboard():
 
 
 def timed(seconds, rng, datasets=1):
-    """Each selector's folds share a shift of up to a fifth, as on a real machine."""
+    """Each selector's folds share a shift of up to a tenth, as on a real machine."""
     runs = scores(dict.fromkeys(seconds, 0.5), datasets).assign(machine="here")
-    shifts = runs["fs"].map(seconds).to_numpy() * rng.uniform(1, 1.2, len(runs))
+    shifts = runs["fs"].map(seconds).to_numpy() * rng.uniform(1, 1.1, len(runs))
     folds = shifts[:, None] * rng.uniform(1, 1.02, (len(runs), 10))
     return runs.assign(fs_runtime_s=np.median(folds, axis=1), fold_fs_runtime_s=folds.tolist())
 
@@ -195,15 +197,26 @@ def test_times_are_tested_and_a_tie_is_called_a_tie(datasets):
         assert re.search(r"(a and b|b and a) tie as the quickest .*, and c is the slowest", answer)
 
 
+def test_a_selector_in_the_middle_is_neither_quickest_nor_slowest():
+    answer = answer_of(timed({"a": 1, "b": 1.7, "c": 3}, np.random.default_rng(0)))
+    assert "a is clearly quicker than c" in answer and "est" not in answer.partition("One selection")[2]
+
+
 def test_times_without_a_test_or_from_another_machine_get_no_verdict():
     runs = timed({"mine": 1, "theirs": 9}, np.random.default_rng(0))
-    assert "too few or too uneven" in answer_of(runs.drop(columns="fold_fs_runtime_s"))
+    assert "no selector is clearly quicker than another" in answer_of(runs.drop(columns="fold_fs_runtime_s"))
     page = page_of(runs.assign(machine=["here", "there"], imported=[False, True]))
     assert "on different machines, so none is called quickest" in page.answer[-1]
     assert cells(page, "selection-time")["Time"].str.endswith("†").to_dict() == {
         "mine": False,
         "theirs": True,
     }
+
+
+def test_times_are_not_compared_when_each_selector_met_each_machine_on_other_data():
+    runs = timed({"a": 1, "b": 9}, np.random.default_rng(0), 8)
+    answer = answer_of(runs.assign(machine=["here", "there", "there", "here"] * 4))
+    assert "none is called quickest" in answer
 
 
 def test_the_trade_off_has_a_sentence():
@@ -221,7 +234,7 @@ def test_training_time_is_tested_too():
     )
     runs["train_time_s"] = [1.1, 0.5, 0.1, 0.1] * 6
     answer = answer_of(runs.assign(train_time_change=1 - runs["train_time_s"]))
-    assert "clearly quicker for LDA (50% less time), and not shown to differ for KNN" in answer
+    assert "cuts the training time of LDA by 50%, and makes no clear difference to" in answer
 
 
 def test_a_papers_table_has_deviations_the_best_in_bold_and_mean_ranks():

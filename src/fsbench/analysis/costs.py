@@ -9,8 +9,10 @@ from fsbench.analysis.ranking import compare
 from fsbench.analysis.runs import CHARACTERISTICS, check_one_unit, measured
 from fsbench.analysis.scores import GAIN, MERIT, MetricChoice
 
-# Caches, clock speed and other programs shift all the folds of a run alike, where no test on them can see it.
-TIME_MARGIN = 1.5
+# How many times as long the slower of two must take. Caches, clock speed and other programs shift all the
+# folds of a run alike, where no test on them can see it, and shift short times the most.
+MARGIN_ACROSS_DATASETS, MARGIN_ON_FOLDS = 1.5, 2
+LEAST_GAP_ON_FOLDS = 0.001  # seconds
 SIZES = ["n_instances", "n_features", "n_classes"]
 BREAK_EVEN_NEEDS = ["fs_runtime_s", "train_time_s", "baseline_train_time_s"]
 SPARE_DATASETS = 4  # beyond the number of coefficients, before an exponent is worth fitting
@@ -19,9 +21,10 @@ SPARE_DATASETS = 4  # beyond the number of coefficients, before an exponent is w
 def quicker(runs: pd.DataFrame, metric: str = "fs_runtime_s", alpha: float = 0.05) -> pd.DataFrame:
     """Test which selectors are quicker than which.
 
-    One is quicker if it is ahead across the datasets, by the tests of `compare` on the logarithms. With too
-    few datasets for Wilcoxon's test, it is also if it is ahead on the folds of every one of them. In both
-    cases the other must take at least 1.5 times as long, and have been timed on the same machines.
+    One is quicker if it is ahead across the datasets, by the tests of `compare` on the logarithms, and the
+    other takes 1.5 times as long. With too few datasets for Wilcoxon's test, it is also if it is ahead on
+    the folds of every one of them, and the other takes twice as long and a millisecond longer. Selectors
+    that were timed on different machines are not compared.
 
     Parameters
     ----------
@@ -49,23 +52,26 @@ def quicker(runs: pd.DataFrame, metric: str = "fs_runtime_s", alpha: float = 0.0
     if len(order) == 1:
         return pd.DataFrame(False, order, order)
 
-    def by_a_margin(table: pd.DataFrame) -> np.ndarray:
-        means = table[order].mean().to_numpy()
-        return np.subtract.outer(means, means) >= np.log(TIME_MARGIN)
+    def by_a_margin(table: pd.DataFrame, ratio: float, gap: float = 0) -> np.ndarray:
+        seconds = np.exp(-table[order].mean().to_numpy())
+        return np.less_equal.outer(np.maximum(seconds * ratio, seconds + gap), seconds)
+
+    def on_folds(table: pd.DataFrame) -> pd.DataFrame:
+        large = by_a_margin(table, MARGIN_ON_FOLDS, LEAST_GAP_ON_FOLDS)
+        return (compare_folds(table).loc[order, order] < alpha) & large
 
     result = compare(merits, alpha)
-    shown = result.ahead.loc[order, order] & by_a_margin(merits)
+    shown = result.ahead.loc[order, order] & by_a_margin(merits, MARGIN_ACROSS_DATASETS)
     if len(merits) < result.datasets_needed:
-        tables = [fold_table(own, MERIT) for _, own in runs.groupby("block")]
-        on_each = [(compare_folds(own).loc[order, order] < alpha) & by_a_margin(own) for own in tables]
-        shown |= np.all(on_each, axis=0)
+        shown |= np.all([on_folds(fold_table(own, MERIT)) for _, own in runs.groupby("block")], axis=0)
     machines = timing_machines(runs)[order].to_numpy()
     return shown & np.equal.outer(machines, machines)
 
 
 def timing_machines(runs: pd.DataFrame) -> pd.Series:
-    """The set of machines on which each selector was timed."""
-    return runs["machine"].fillna("").astype(object).groupby(runs["fs"]).agg(frozenset)
+    """Where each selector was timed, as a set of (dataset, machine)."""
+    places = pd.Series(list(zip(runs["block"], runs["machine"].fillna(""), strict=True)), runs.index)
+    return places.groupby(runs["fs"]).agg(frozenset)
 
 
 def _times_and_traits(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -70,7 +70,8 @@ def panels(runs: pd.DataFrame, by: str) -> list[pd.DataFrame]:
                 members.add(method)
                 common = shared
         placed |= members
-        found.append((len(common) * (len(members) - 1), runs[runs[by].isin(members) & ids.isin(common)]))
+        kept = runs[by].isin(members) & ids.isin(common)
+        found.append((len(common) * (len(members) - 1), runs if kept.all() else runs[kept]))
     return [panel for _, panel in sorted(found, key=lambda pair: -pair[0])]
 
 

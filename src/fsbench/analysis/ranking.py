@@ -1,7 +1,7 @@
 """Comparing methods over several datasets, after Demšar (2006)."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import combinations
 from math import comb, floor, log2
 
@@ -302,29 +302,30 @@ def _range_quantile(alpha: float, k: int) -> float:
 def _wilcoxon_p(signed_ranks: np.ndarray) -> float:
     if len(signed_ranks) < 2:
         return 1.0
-    if np.ptp(np.abs(signed_ranks)) == 0:  # only the signs tell, and their test is exact at any size
-        return float(stats.binomtest(int((signed_ranks > 0).sum()), len(signed_ranks)).pvalue)
-    if len(signed_ranks) > 13:
+    doubled = np.abs(2 * signed_ranks).astype(int)
+    if len(doubled) > 13 and np.ptp(doubled) > 0:
         return float(stats.wilcoxon(signed_ranks).pvalue)
-    # The exact test that stats.wilcoxon runs on small samples with ties, 40 times faster.
-    return float(stats.permutation_test((signed_ranks,), np.sum, permutation_type="samples").pvalue)
+    # Exact, with ties: what stats.wilcoxon does slowly on small samples, and the sign test if all are tied.
+    sizes = doubled // np.gcd.reduce(doubled)
+    lesser = min(sizes[signed_ranks > 0].sum(), sizes[signed_ranks < 0].sum())
+    return min(2 * float(_chance_of_at_most(tuple(np.sort(sizes)))[lesser]), 1.0)
+
+
+@lru_cache(100)
+def _chance_of_at_most(sizes: tuple[int, ...]) -> np.ndarray:
+    """The distribution function of the sum of a random subset of `sizes`."""
+    law = np.ones(1)
+    for size in sizes:
+        law = (np.r_[law, np.zeros(size)] + np.r_[np.zeros(size), law]) / 2
+    return law.cumsum()
 
 
 def _hodges_lehmann(leads: np.ndarray, alpha: float) -> tuple[float, float, float]:
     """The median of the pairwise means, and the shifts that Wilcoxon's test would not reject."""
     means = np.sort(np.add.outer(leads, leads)[np.triu_indices(len(leads))]) / 2
-    beyond = _signed_rank_tail(len(leads), alpha)
+    beyond = np.searchsorted(_chance_of_at_most(tuple(range(1, len(leads) + 1))), alpha / 2, "right")
     low, high = means[[beyond - 1, -beyond]] if beyond else (np.nan, np.nan)
     return float(np.median(means)), low, high
-
-
-@cache
-def _signed_rank_tail(n: int, alpha: float) -> int:
-    """How many of the lowest values of Wilcoxon's statistic have a chance of at most alpha / 2 together."""
-    law = np.ones(1)
-    for rank in range(1, n + 1):
-        law = (np.pad(law, (0, rank)) + np.pad(law, (rank, 0))) / 2
-    return int(np.searchsorted(law.cumsum(), alpha / 2, "right"))
 
 
 def _share_won(leads: np.ndarray, alpha: float) -> tuple[float, float, float]:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, ndtr, stdtrit
 
 from fsbench.analysis.folds import by_fold
 from fsbench.analysis.matching import baseline_runs, is_random
@@ -77,7 +77,9 @@ def rate(
     if anchor is not None:
         strengths -= strengths[:, [scores.columns.get_loc(anchor)]]
     elo = pd.DataFrame(BASE + ELO * strengths, columns=scores.columns)
-    low, high = (elo.iloc[1:].quantile(share) for share in (alpha / 2, 1 - alpha / 2))
+    # Plain percentiles are too narrow on few datasets, as z is beside t.  This widens them as much.
+    tail = ndtr(stdtrit(n - 1, alpha / 2) * np.sqrt(n / (n - 1))) if len(draws) else 0
+    low, high = (elo.iloc[1:].quantile(share) for share in (tail, 1 - tail))
     ratings = pd.DataFrame({"elo": elo.iloc[0], "low": low, "high": high}).round(6)
     return ratings.sort_values("elo", ascending=False, kind="stable")
 

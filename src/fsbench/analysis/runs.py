@@ -83,7 +83,8 @@ def tidy(runs: pd.DataFrame, metric: MetricChoice = None) -> pd.DataFrame:
 
 def finished(runs: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """Those of the tidy `runs` that finished and have all of `columns`; possibly none."""
-    return runs[(runs["status"] == "finished") & runs[list(columns)].notna().all(axis=1)]
+    kept = np.logical_and.reduce([runs["status"] == "finished", *(runs[name].notna() for name in columns)])
+    return runs if kept.all() else runs[kept]
 
 
 def measured(

@@ -90,7 +90,8 @@ def _check_measured(runs: pd.DataFrame, metric: str) -> None:
     if metric in runs and runs[metric].notna().any():
         return
     present = [str(name) for name in runs.select_dtypes("number").dropna(axis=1, how="all")]
-    scores = [name for name in present if name in (*METRICS, "recovery") or f"baseline_{name}" in present]
+    scorers = {name for name in present if f"baseline_{name}" in present} - {*_SCALES, SCORE, MERIT}
+    scores = [name for name in present if name in (*METRICS, "recovery", *scorers)]
     close = [] if metric in METRICS else get_close_matches(metric, present, 1)
     advice = f"Did you mean {close[0]}?" if close else f"They have {', '.join(scores) or 'no score'}."
     raise InputError(f"No finished run has {metric}. {advice}")

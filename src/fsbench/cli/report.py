@@ -1,8 +1,10 @@
 """`fsbench report`: from stored runs to a folder, which is also attached to MLflow."""
 
+from typing import Any
+
 from fsbench.analysis import write_report
+from fsbench.analysis.scores import MetricChoice
 from fsbench.evaluation.metrics import DEFAULT_METRIC
-from fsbench.experiment.metric import metric_name
 from fsbench.experiment.settings import CommandSettings, Config
 from fsbench.record import Record
 from fsbench.report.folder import report_files
@@ -26,13 +28,23 @@ def build_report(grid: list[Config]) -> int:
     """
     settings = CommandSettings.of(grid[0])
     store, runs, title = chosen_runs(grid[0])
-    output, metric = settings.output_folder(), settings.metric
-    if metric is not None and not (isinstance(metric, dict) and metric.keys() & DEFAULT_METRIC.keys()):
-        metric = metric_name(metric)  # a study names its scorer as `fsbench run` takes it
-    options = {"alpha": settings.alpha, "metric": metric, "control": settings.control}
+    output, metric = settings.output_folder(), _metric_names(settings.metric)
+    options: dict[str, Any] = {"alpha": settings.alpha, "metric": metric, "control": settings.control}
     say(*write_report(runs, output, title=title, names=settings.names, **options))
     params = {key: str(value) for key, value in options.items() if value}
     record = Record(f"report {title}", params=params, kind="report")
     store.write(record, {name: output / name for name in report_files(output)})
     say(f"\nWritten to {output / 'index.html'}, and attached to the MLflow run 'report {title}'.")
     return 0
+
+
+def _metric_names(metric: Any) -> MetricChoice:
+    """A study may give scorers as `fsbench run` takes them; the runs hold them under their names."""
+    if metric is None or str(metric).isidentifier():
+        return metric
+    from fsbench.experiment.metric import metric_for, metric_name  # imports scikit-learn
+
+    by_task = {task: metric_for(metric, task) for task in DEFAULT_METRIC}
+    if by_task["binary"] is metric:
+        return metric_name(metric)
+    return {task: metric_name(own) for task, own in by_task.items() if own is not None}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -153,20 +154,20 @@ class Evidence:
         """A value of the metric."""
         return wording.score(value, value if self.scale.by_ratio else 1)
 
-    def in_units(self, gain: np.ndarray) -> np.ndarray:
+    def in_units(self, gain: Any) -> Any:
         """A difference in merit as it is shown: for an error, as the share of it that is removed."""
         return -np.expm1(-gain) if self.scale.by_ratio else gain
 
     def gain(self, value: float) -> str:
         """A difference in merit, with its sign."""
-        return wording.number(
-            float(self.in_units(np.array(value))), "+.1%" if self.scale.by_ratio else "+.3f"
-        )
+        return wording.number(self.in_units(value), "+.1%" if self.scale.by_ratio else "+.3f")
 
-    def difference(self, value: float) -> str:
-        """A difference in merit in words: "0.012 better", or "3.0% worse"."""
+    def difference(self, value: float, other: str = "") -> str:
+        """A difference in merit in words: "0.012 better", or "3.0% worse than" the `other`."""
         amount = self.gain(value)[1:]
-        return f"{amount} {'better' if value > 0 else 'worse'}" if amount.strip("0.%") else "no better"
+        if not amount.strip("0.%"):
+            return "about the same" + (other and f" as {other}")
+        return f"{amount} {'better' if value > 0 else 'worse'}" + (other and f" than {other}")
 
     @property
     def gain_axis(self) -> tuple[str, Format]:

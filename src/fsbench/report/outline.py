@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fsbench.analysis.matching import cell_ids, main_variants, matched, panels
+from fsbench.analysis.matching import candidates, cell_ids, main_variants, matched, panels
 from fsbench.analysis.names import NOISES
 from fsbench.analysis.ranking import check_alpha
 from fsbench.analysis.runs import finished, tidy
@@ -137,7 +137,8 @@ def _headings(parts: list[_Part]) -> list[str]:
 
 def _scope(evidence: Evidence) -> str:
     runs, setting = evidence.runs, evidence.runs["setting"].iloc[0]
-    selectors = counted(runs["fs"].nunique(), "selector")
+    real = candidates(runs)["fs"].nunique()
+    selectors = counted(real, "selector") + " and random picks" * (real < runs["fs"].nunique())
     averaged = evidence.averaged("classifier", "subset.value", "seed")
     return sentences(
         f"{counted(len(runs), 'run')} of {selectors} on {evidence.where}.",

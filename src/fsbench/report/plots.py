@@ -16,6 +16,7 @@ from fsbench.analysis.ranking import Comparison
 from fsbench.report.style import BLUE, GREY, INK, LETTER, WIDTH, Format, extent, log_x, styles, ticks, wrapped
 from fsbench.report.wording import tick
 
+_STEPS = [1, 2, 5, 10]
 _LINE = 0.135  # inches: the height of a line of text
 
 
@@ -27,47 +28,84 @@ def curves(
     *,
     bands: Mapping[str, pd.DataFrame] | None = None,
     zero: bool = False,
-    sharey: bool = True,
 ) -> Figure:
-    """A titled panel for each series × x-values table. `x` and `y` are a label and a tick format.
+    """Draw series against x in one or more panels, which share their y axis.
 
-    `bands` holds, in like tables, how far to shade above and below the curves of some series.
+    Parameters
+    ----------
+    width : float
+        In inches.
+    panels : dict
+        A table of series × x values under each title.
+    x, y : (str, callable)
+        The label and the tick format.
+    bands : dict, optional
+        In like tables, how far to shade above and below some of the series.
+    zero : bool
+        Whether to mark y = 0.
+
+    Returns
+    -------
+    Figure
     """
     looks = styles(name for table in panels.values() for name in table.index)
-    labels = [wrapped(name, 20) for name in looks] if len(looks) > 1 else []
-    label_width, label_lines = extent(labels or [""])
-    legend_rows = -(-len(labels) // max(int(width / (label_width + 0.36)), 1))
     rows = -(-len(panels) // (4 if width == WIDTH else 2))
     columns = -(-len(panels) // rows)
-    height = rows * min(0.62 * width / columns + 0.45, 2.3) + 0.2 + _LINE * 1.1 * legend_rows * label_lines
-    figure = Figure((width, height), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, sharey=sharey).flat)
-    for spare in axes[len(panels) :]:
-        spare.remove()
-    for ax, (title, table) in zip(axes, panels.items(), strict=False):
-        places = _x_axis(ax, list(table.columns), x[1], (width - 0.7) / columns)
+    figure = Figure()
+    axes = [figure.add_subplot(rows, columns, 1)]
+    axes += [figure.add_subplot(rows, columns, i + 1, sharey=axes[0]) for i in range(1, len(panels))]
+    axes[0].yaxis.set_major_locator(MaxNLocator(6, steps=_STEPS, min_n_ticks=3))
+    ticks(axes[0].yaxis, y[1])
+    inches = (width - 0.7) / columns
+    for place, (ax, (title, table)) in enumerate(zip(axes, panels.items(), strict=True)):
+        places = _x_axis(ax, list(table.columns), x[1], inches)
         # A slight sideways shift keeps series with equal values from hiding each other.
-        for shift, (name, values) in zip(
-            np.linspace(-3, 3, len(table) + 2)[1:], table.iterrows(), strict=False
-        ):
-            shifted = offset_copy(ax.transData, figure, x=shift, units="points")
-            ax.plot(places, values, **looks[str(name)])[0].set_transform(shifted)
+        shifts = np.linspace(-3, 3, len(table) + 2)[1:-1]
+        for shift, name, values in zip(shifts, table.index, table.to_numpy(), strict=True):
+            (line,) = ax.plot(places, values, **looks[name])
+            line.set_transform(offset_copy(ax.transData, figure, x=shift, units="points"))
             if bands and name in bands[title].index:
-                half = bands[title].loc[name]
-                colour = looks[str(name)]["color"]
-                ax.fill_between(places, values - half, values + half, color=colour, alpha=0.12, linewidth=0)
+                half = bands[title].loc[name].to_numpy()
+                ax.fill_between(places, values - half, values + half, fc=line.get_color(), alpha=0.12)
         if zero:
             ax.axhline(0, color=INK, linewidth=0.7, zorder=1)
-        ax.set_title(wrapped(title, int((width - 0.6) / columns / LETTER)), y=1)
+        ax.set_title(wrapped(title, int(inches / LETTER)), y=1, pad=4)
         ax.grid(axis="y")
-        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        ticks(ax.yaxis, y[1])
-    if labels:
-        handles = [Line2D([], [], **look) for look in looks.values()]
-        figure.legend(handles, labels, loc="outside upper center", ncols=-(-len(labels) // legend_rows))
-    figure.supxlabel(wrapped(x[0], int(width / LETTER)))
-    figure.supylabel(wrapped(y[0], int(height / LETTER)), multialignment="center")
+        ax.tick_params(labelleft=place % columns == 0)
+    _lay_out(figure, width, rows, inches, looks, x[0], y)
     return figure
+
+
+def _lay_out(
+    figure: Figure, width: float, rows: int, inches: float, looks: dict, x_label: str, y: tuple[str, Format]
+) -> None:
+    """Fit the legend and labels around panels `inches` wide. A layout engine would double a curve's time."""
+    axes = figure.axes
+    titles = [ax.get_title() for ax in axes]
+    labels = [wrapped(name, 20) for name in looks]
+    label_width, label_lines = extent(labels)
+    legend_rows = -(-len(labels) // max(int(width / (label_width + 0.38)), 1)) * (len(labels) > 1)
+    above = 0.08 + _LINE * extent(titles)[1] * any(titles)
+    below = 0.1 + _LINE * extent(tick.get_text() for ax in axes for tick in ax.get_xticklabels())[1]
+    panel = min(0.55 * inches + 0.4, 2)
+    legend = legend_rows * (0.02 + _LINE * label_lines) + 0.04
+    height = legend + rows * (above + panel + below) + 0.17
+    y_label = wrapped(y[0], int((height - legend) / LETTER))
+    left = 0.18 + _LINE * extent([y_label])[1] + extent(map(y[1], axes[0].yaxis.get_majorticklocs()))[0]
+    box = {
+        "left": left / width,
+        "right": 1 - 0.1 / width,
+        "bottom": (below + 0.17) / height,
+        "top": 1 - (legend + above) / height,
+    }
+    figure.set_size_inches(width, height)
+    figure.subplots_adjust(**box, wspace=0.15 / inches, hspace=(above + below) / panel)
+    figure.supxlabel(x_label, x=(box["left"] + box["right"]) / 2, y=0.03 / height)
+    figure.supylabel(y_label, x=0.02 / width, y=(box["bottom"] + box["top"]) / 2, multialignment="center")
+    if legend_rows:
+        handles = [Line2D([], [], **look) for look in looks.values()]
+        columns = -(-len(labels) // legend_rows)
+        figure.legend(handles, labels, loc="upper center", ncols=columns, borderaxespad=0)
 
 
 def _x_axis(ax: Axes, values: list, form: Format, inches: float) -> np.ndarray:
@@ -96,14 +134,16 @@ def _least_gap(places: np.ndarray) -> float:
 def _rows(width: float, names: Sequence, columns: int = 1) -> tuple[Figure, list]:
     """Side-by-side panels with a row for each name, the first at the top."""
     labels = [wrapped(name, int(width * 0.45 / LETTER)) for name in names]
-    figure = Figure((width, 0.7 + len(names) * (0.05 + _LINE * extent(labels)[1])), layout="constrained")
+    figure = Figure((width, 0.7 + len(names) * (0.07 + _LINE * extent(labels)[1])), layout="constrained")
     axes = list(figure.subplots(1, columns, sharey=True, squeeze=False).flat)
     axes[0].set_yticks(range(len(names)), labels)
     axes[0].set_ylim(len(names) - 0.4, -0.6)
     for ax in axes:
         ax.grid(axis="x")
         ax.tick_params(axis="y", length=0)
-        ax.xaxis.set_major_locator(MaxNLocator(max(int(width * 1.3 / columns), 2), steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(
+            MaxNLocator(max(int(width * 1.3 / columns), 2), steps=_STEPS, min_n_ticks=3)
+        )
     return figure, axes
 
 
@@ -148,13 +188,14 @@ def labelled_points(
     figure = Figure((width, height), dpi=72)  # so that a pixel is a point
     ax = figure.add_axes((0.68 / width, 0.42 / height, 1 - 0.85 / width, 1 - 0.5 / height))
     ax.set_xscale("log")
-    ax.margins(0.15, 0.12)
-    ax.scatter(
-        *points.to_numpy().T, s=18, color=[GREY if is_reference(name) else BLUE for name in points.index]
-    )
+    low, high = np.log(points.iloc[:, 0].agg(["min", "max"]))
+    margin = max(0.15 * (high - low), np.log(2) - (high - low) / 2)  # near values must not look far apart
+    ax.set(xlim=np.exp([low - margin, high + margin]), ymargin=0.12)
+    colours = [GREY if is_reference(name) else BLUE for name in points.index]
+    ax.scatter(points.iloc[:, 0], points.iloc[:, 1], s=18, color=colours)
     log_x(ax, x[1], round(width))
     ticks(ax.yaxis, tick)
-    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=_STEPS, min_n_ticks=3))
     ax.set(xlabel=x[0], ylabel=y_label, ylim=ax.get_ylim()[:: 1 if larger_is_better else -1])
     ax.grid()
 
@@ -165,21 +206,14 @@ def labelled_points(
         inches, lines = extent([label])
         box = _free_box(spot, np.array([inches, _LINE * lines]) * 36, taken, ax.bbox)
         taken.append(box)
-        line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0}
-        far = not box.padded(8).contains(*spot)
-        place = {
-            "textcoords": "offset points",
-            "ha": "center",
-            "va": "center",
-            "bbox": {"pad": 0, "alpha": 0},
-        }
-        ax.annotate(
-            label,
-            tuple(point),
-            box.get_points().mean(axis=0) - spot,
-            arrowprops=line if far else None,
-            **place,
+        line = (
+            None
+            if box.padded(8).contains(*spot)
+            else {"arrowstyle": "-", "color": GREY, "lw": 0.5, "shrinkA": 0}
         )
+        offset = box.get_points().mean(axis=0) - spot
+        text = ax.annotate(label, tuple(point), offset, textcoords="offset points", arrowprops=line)
+        text.set(ha="center", va="center", bbox={"pad": 0, "alpha": 0})
     return figure
 
 
@@ -201,7 +235,7 @@ def critical_difference(width: float, result: Comparison) -> Figure:
         for name in order
     }
     label_width, label_lines = extent(labels.values())
-    step, margin = 0.05 + _LINE * label_lines, 0.15 + label_width
+    step, margin = 0.05 + _LINE * label_lines, min(0.15 + label_width, 0.4 * width)
     first_label = 0.2 + 0.085 * len(result.groups)
     left = (k + 1) // 2
     top, bottom = -0.55, first_label + step * (left - 0.3)

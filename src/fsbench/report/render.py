@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import jinja2
-import matplotlib
+import matplotlib.style
 import numpy as np
 import pandas as pd
 
@@ -82,7 +82,7 @@ def _images(page: Page, kinds: Iterable[str]) -> dict[str, bytes]:
                     figure.set_layout_engine(None)
                 for kind in kinds:
                     buffer = io.BytesIO()
-                    with matplotlib.rc_context(style.PDF_FONT if kind == "pdf" else None):
+                    with matplotlib.style.context(style.PDF_FONT if kind == "pdf" else {}):
                         figure.savefig(buffer, format=kind, metadata=_UNDATED[kind])
                     images[f"{chart.name}{suffix}.{kind}"] = buffer.getvalue()
     return images

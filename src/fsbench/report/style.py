@@ -96,6 +96,6 @@ def log_x(ax: Axes, form: Format, most: int) -> None:
     low, high = ax.get_xlim()
     steps = (1,) if high / low > 10 ** (most / 3) else (1, 2, 5)
     even = MaxNLocator(most, steps=[1, 2, 5, 10])  # a narrow range may hold just one of those steps
-    ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=most + 1) if high / low > 10 else even)
+    ax.xaxis.set_major_locator(LogLocator(subs=steps, numticks=most + 1) if high / low > 5 else even)
     ax.minorticks_off()
     ticks(ax.xaxis, form)

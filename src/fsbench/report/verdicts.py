@@ -57,7 +57,7 @@ def standing(result: Comparison) -> str:
     clear = [name for name in others if result.ahead.loc[leaders(result.mean_ranks)[0], name]]
     clause = capitalised(lead(others, clear))
     if count < result.datasets_needed and clear != others:
-        return f"{clause}: testing every pair in full needs at least {result.datasets_needed} datasets."
+        return f"{clause}; a full test needs at least {result.datasets_needed} datasets."
     return f"{clause}."
 
 
@@ -78,6 +78,14 @@ def ranking_blocks(result: Comparison, name: str, what: str, table: Table) -> li
     ]
     if n >= result.datasets_needed:
         blocks.append(pair_table(result.wilcoxon, result.alpha, name, paired_test(result)))
+        best, others = leaders(result.mean_ranks)[0], behind(result.mean_ranks)
+        if not result.nemenyi.loc[best, others].equals(result.ahead.loc[best, others]):
+            apart = listed(other for other in others if result.nemenyi.loc[best, other]) or "none below it"
+            remark = (
+                f"Leads are judged by {paired_test(result)}. "
+                f"Nemenyi's, in the diagram, sets {best} apart from {apart}."
+            )
+            blocks.insert(0, remark)
     return blocks
 
 
@@ -119,6 +127,15 @@ def clearly(table: pd.DataFrame, alpha: float) -> tuple[list[str], list[str]]:
     """Those whom the control of a `versus` table is shown to beat, and those shown to beat it."""
     clear = table[table["p_value"] < alpha]
     return list(clear.index[clear["ahead"]]), list(clear.index[~clear["ahead"]])
+
+
+def better_and_worse(better: Sequence[str], worse: Sequence[str]) -> str:
+    """A clause on those that are clearly better or worse than something; none if there are none."""
+    return listed(
+        f"{subject(names, 'is', 'are') if len(names) < 3 else f'{len(names)} are'} clearly {side}"
+        for side, names in {"better": better, "worse": worse}.items()
+        if len(names)
+    )
 
 
 def record(table: pd.DataFrame, columns: Sequence[str] = ("wins", "ties", "losses")) -> pd.Series:

@@ -87,7 +87,7 @@ def digits(value: float, count: int = 2) -> str:
 def seconds(value: float) -> str:
     """A time to two digits, in the unit that suits it."""
     units = [(7200, 3600, "h"), (120, 60, "min"), (0.995, 1, "s")]
-    scale, unit = next((rest for least, *rest in units if value >= least), (1e-3, "ms"))
+    scale, unit = next(((scale, unit) for least, scale, unit in units if value >= least), (1e-3, "ms"))
     return MISSING if pd.isna(value) else f"{digits(value / scale)} {unit}"
 
 
@@ -134,7 +134,7 @@ def time_tick(value: float) -> str:
 def size_axis(rule: str) -> tuple[str, Callable[[float], str]]:
     """The label and the tick format of an axis of subset sizes."""
     labels = {
-        "power": "Subset size as a power of the feature count",
+        "power": "Features selected, as a power of all",
         "fraction": "Share of the features selected",
         "count": "Features selected",
         "relevant": "Features selected per relevant feature",

@@ -1,6 +1,16 @@
 """Each function yields the sections that the evidence supports, which may be none."""
 
-from fsbench.report.sections import advice, curves, datasets, leaderboard, paper, ranking, recovery, timing
+from fsbench.report.sections import (
+    advice,
+    curves,
+    datasets,
+    leaderboard,
+    options,
+    paper,
+    ranking,
+    recovery,
+    timing,
+)
 
 # The opening answer takes its sentences in this order, too.
 SECTIONS = [
@@ -12,7 +22,7 @@ SECTIONS = [
     curves.noise,
     curves.subset_sizes,
     timing.selection_time,
-    curves.options,
+    options.ablations,
     leaderboard.elsewhere,
     advice.recommended,
     ranking.tasks,

@@ -79,10 +79,10 @@ def stability(given: Evidence) -> Iterator[Section]:
     real = means[[not is_reference(name) for name in means.index]].map(number)
     if real.empty:
         return
-    values = f"from {real.iloc[-1]} for {real.index[-1]} to {real.iloc[0]} for {real.index[0]}"
+    values = f"ranges from {real.iloc[-1]} for {real.index[-1]} to {real.iloc[0]} for {real.index[0]}"
     finding = (
-        "On a scale from 0 (chance) to 1 (always the same), the chosen columns agree between folds "
-        f"{values if real.nunique() > 1 else f'at {real.iloc[0]}'}."
+        f"The stability of the chosen columns {values if real.nunique() > 1 else f'is {real.iloc[0]}'}, "
+        "where 1 is the same choice in every fold and 0 is chance."
     )
     section = Section("Stability", findings=[finding], opening=0)
     cells = pd.DataFrame({"Stability": means.map(number)})

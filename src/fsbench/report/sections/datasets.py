@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -88,12 +90,10 @@ def _best_choice(choices: pd.DataFrame, evidence: Evidence) -> str:
     choice = f"{best['fs']} with {best['classifier']}"
     if pd.notna(best["n_selected"] + total):
         choice += f" on {best['n_selected']:.0f} of {total:.0f} features"
-    choice = (
-        f"the best of {len(choices)} combinations is {choice}"
-        if len(choices) > 1
-        else f"only {choice} was tried"
-    )
-    sentence = f"On {evidence.where}, {choice}: its {evidence.metric} is {evidence.score(best[SCORE])}"
+    claim = f"the best of {len(choices)} combinations is {choice}: its {evidence.metric} is"
+    if len(choices) == 1:
+        claim = f"the {evidence.metric} of {choice} is"
+    sentence = f"On {evidence.where}, {claim} {evidence.score(best[SCORE])}"
     if pd.isna(best[f"baseline_{SCORE}"]):
         return f"{sentence}."
     baseline = evidence.score(best[f"baseline_{SCORE}"])
@@ -106,17 +106,9 @@ def _best_choice(choices: pd.DataFrame, evidence: Evidence) -> str:
 
 
 def _other_choices(choices: pd.DataFrame, alpha: float) -> str:
-    clear = choices.iloc[1:].query("p_value < @alpha")
-    sides = {
-        "better": list(clear["name"][clear["mean"] > 0]),
-        "worse": list(clear["name"][clear["mean"] < 0]),
-    }
-    clauses = [
-        f"{wording.subject(names, 'is', 'are') if len(names) < 3 else f'{len(names)} are'} clearly {side}"
-        for side, names in sides.items()
-        if names
-    ]
-    return f"Of the other combinations, {listed(clauses)} than keeping all features." if clauses else ""
+    clear = choices.iloc[1:].query("p_value < @alpha").set_index("name")["mean"]
+    outcome = verdicts.better_and_worse(clear.index[clear > 0], clear.index[clear < 0])
+    return outcome and f"Of the other combinations, {outcome} than keeping all features."
 
 
 def _best_selector(scores: pd.DataFrame, p_values: pd.DataFrame, evidence: Evidence) -> str:
@@ -202,10 +194,10 @@ def _chosen_columns(evidence: Evidence, order: list[str], name: str) -> list[Blo
 
 
 def _frequencies(shares: pd.Series) -> str:
-    shown = shares.head(_MOST_NAMES)
+    shown = zip(shares.index.get_level_values("column")[:_MOST_NAMES], shares, strict=False)
     groups = [
-        f"{share:.0%}: {', '.join(map(str, same.index.get_level_values('column')))}"
-        for share, same in shown.groupby(shown, sort=False)
+        f"{share:.0%}: {', '.join(str(name) for name, _ in same)}"
+        for share, same in groupby(shown, itemgetter(1))
     ]
-    rest = len(shares) - len(shown)
-    return "; ".join(groups) + (f"; and {rest:,} more" if rest else "")
+    rest = len(shares) - _MOST_NAMES
+    return "; ".join(groups) + f"; and {rest:,} more" * (rest > 0)

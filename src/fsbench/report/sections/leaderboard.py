@@ -6,7 +6,8 @@ from functools import partial
 import pandas as pd
 
 from fsbench.analysis.matching import ALL_FEATURES, is_random, is_reference
-from fsbench.analysis.ranking import MIN_DATASETS
+from fsbench.analysis.names import as_text
+from fsbench.analysis.ranking import MIN_DATASETS, datasets_needed
 from fsbench.analysis.rating import BASE, leaderboard
 from fsbench.analysis.runs import finished
 from fsbench.analysis.scores import MERIT
@@ -23,16 +24,16 @@ _rating = partial(number, spec=".0f")
 def in_the_arena(evidence: Evidence) -> Iterator[Section]:
     """The arena's main result."""
     if evidence.rule == "arena" and evidence.datasets > 1:
-        yield from _section(evidence, opening=1 if evidence.control else 3)
+        yield from _section(evidence)
 
 
 def elsewhere(evidence: Evidence) -> Iterator[Section]:
     """A second view of any other study with enough datasets."""
     if evidence.rule != "arena" and evidence.datasets >= MIN_DATASETS and len(evidence.order) > 2:
-        yield from _section(evidence, opening=0)
+        yield from _section(evidence)
 
 
-def _section(evidence: Evidence, opening: int) -> Iterator[Section]:
+def _section(evidence: Evidence) -> Iterator[Section]:
     if not evidence.is_first or not evidence.having(MERIT) or len(evidence.order) < 2:
         return
     runs = evidence.attempted
@@ -43,6 +44,10 @@ def _section(evidence: Evidence, opening: int) -> Iterator[Section]:
         f"Every pair plays a game on each fold of each run, won by the better {evidence.metric}, and a "
         f"failed run loses. A lead of 100 points means winning 64% of the games, and {anchor} {BASE}."
     ]
+    if board["validity"].notna().any():
+        blocks.append(
+            "Validity is the share of picks that are real columns, after as many of noise are added."
+        )
     if board["low"].notna().all():
         caption = f"Elo ratings, with {evidence.level} intervals from resampling {evidence.where}."
         panels = {"": board[["elo", "low", "high"]]}
@@ -52,31 +57,36 @@ def _section(evidence: Evidence, opening: int) -> Iterator[Section]:
     for column, noun in _VIEWS.items():
         if evidence.varies(column):
             blocks.append(_view(evidence, board.index, column, noun))
-    yield Section("Leaderboard", blocks, _findings(evidence, board), opening)
+    findings = _findings(evidence, board) if evidence.rule == "arena" else []  # elsewhere the ranking decides
+    yield Section("Leaderboard", blocks, findings, 1 if evidence.control else 3)
 
 
 def _findings(evidence: Evidence, board: pd.DataFrame) -> list[str]:
     best = verdicts.leaders(-board["elo"])[0]
     rivals = [name for name in board.index if name != best and not is_reference(name)]
+    chance = f" against {BASE} for random picks" * any(map(is_random, board.index))
+    claim = f"wins most often of {len(rivals) + 1} selectors" if rivals else "is the only selector"
     findings = [
-        f"On {evidence.where}, {best} has the best rating of {wording.counted(len(rivals) + 1, 'selector')}, "
-        f"at {_rating(board.loc[best, 'elo'])} Elo{verdicts.random_caveat(-board['elo'])}."
+        f"On {evidence.where}, {best} {claim}, with {_rating(board.loc[best, 'elo'])} Elo points{chance}."
     ]
-    # Anchored there, each interval is that of a gap to the best. A clear lead is one over every rival.
-    gaps = leaderboard(evidence.attempted, alpha=evidence.alpha, anchor=best)
 
-    def against(words: str, names: list[str]) -> str:
-        share = 1 / (1 + 10 ** ((gaps.loc[names[0], "elo"] - BASE) / 400))
-        if gaps["low"].isna().any():
-            outcome = f"but testing that needs at least {MIN_DATASETS} datasets"
-        elif (gaps.loc[names, "high"] < BASE).all() or (gaps.loc[names, "low"] > BASE).all():
-            outcome = f"clearly {'more' if share > 0.5 else 'less'} than half"
-        else:
-            outcome = "which is too close to call"
+    def against(words: str, names: list[str], comparisons: int) -> str:
+        share = 1 / (1 + 10 ** ((board.loc[names[0], "elo"] - board.loc[best, "elo"]) / 400))
+        needed = datasets_needed(comparisons, evidence.alpha)
+        outcome = f"but testing that needs at least {needed} datasets"
+        if evidence.datasets >= needed:
+            # Anchored at the best, each interval is that of a gap to it.
+            gaps = leaderboard(evidence.attempted, alpha=evidence.alpha / comparisons, anchor=best).loc[names]
+            clear = (gaps["high"] < BASE).all() or (gaps["low"] > BASE).all()
+            side = "more" if share > 0.5 else "less"
+            outcome = f"clearly {side} than half" if clear else "which is too close to call"
         return f"Against {words} it is expected to win {share:.0%} of the time, {outcome}."
 
-    findings += [against(f"the next best, {rivals[0]},", rivals)] if rivals else []
-    findings += [against("keeping all features", [ALL_FEATURES])] if ALL_FEATURES in board.index else []
+    # It was picked for being best. So it must lead every rival, and any of them could have met all features.
+    if rivals:
+        findings.append(against(f"the next best, {rivals[0]},", rivals, 1))
+    if ALL_FEATURES in board.index:
+        findings.append(against("keeping all features", [ALL_FEATURES], len(rivals) + 1))
     return findings
 
 
@@ -90,7 +100,7 @@ def _table(board: pd.DataFrame, evidence: Evidence, name: str, scope: str) -> Ta
         cells["Datasets"] = board["datasets"].map(str)
     if board["validity"].notna().any():
         cells["Validity"] = board["validity"].map(number)
-        caption += " Validity is the share of picks that are real columns, after adding as many of noise."
+
     if board["stability"].notna().any():
         cells["Stability"] = board["stability"].map(number)
     if board["fs_runtime_s"].notna().any():
@@ -105,7 +115,12 @@ def _table(board: pd.DataFrame, evidence: Evidence, name: str, scope: str) -> Ta
 def _view(evidence: Evidence, order: pd.Index, column: str, noun: str) -> Drawer:
     boards = leaderboard(evidence.attempted, by=column, alpha=evidence.alpha)
     label = evidence.size if column == "subset.value" else str
-    ratings = boards["elo"].unstack(0).reindex(order).rename(columns=label)
+    ratings = (
+        boards["elo"]
+        .unstack(0)
+        .reindex(order)
+        .rename(columns=lambda value: wording.capitalised(label(value)))
+    )
     overview = Table(
         f"leaderboard-by-{noun}", f"Elo for each {noun}.", labelled(ratings.map(_rating), "Selector")
     )
@@ -115,7 +130,7 @@ def _view(evidence: Evidence, order: pd.Index, column: str, noun: str) -> Drawer
         table = _table(
             boards.loc[value],
             own,
-            f"leaderboard-{noun}-{label(value)}",
+            f"leaderboard-{noun}-{as_text(value)}",
             f"for {label(value)}, on {own.where}",
         )
         table.folded = True

@@ -17,7 +17,9 @@ def section(runs: pd.DataFrame, parts: list[Evidence], later_parts: list[str]) -
     if len(failed := runs[runs["status"] != "finished"]):
         counts = failed["status"].str.replace("_", " ").value_counts()
         outcomes = listed(f"{n:,} {status}" for status, n in counts.items())
-        caveats.append(f"of {counted(len(runs), 'run')}, {outcomes} ({_culprits(failed, runs)})")
+        caveats.append(
+            f"of {counted(len(runs), 'run')}, {outcomes} ({_culprits(failed, runs)}) and got no score"
+        )
         notes.blocks += [
             "Selectors are compared where all of them finished, which can flatter one that fails on hard "
             "data. So the ranking is repeated with failures coming last, and says so if that changes the "
@@ -29,11 +31,11 @@ def section(runs: pd.DataFrame, parts: list[Evidence], later_parts: list[str]) -
         caveats.append(f"runs that cannot be averaged with the above are in {which}")
     notes.findings = [capitalised("; ".join(caveats)) + "."] if caveats else []
     notes.blocks += _remarks(runs, parts)
+    ratios = ", or for an error such as RMSE the share of it removed" * bool(runs["by_ratio"].any())
     notes.blocks.append(
         f"Clear means p < {parts[0].alpha:g}. A difference that could be chance is not shown to be zero. "
-        "A gain is a score's plain difference from that with all features, positive when better; for an "
-        "error in the target's units, such as RMSE, it is the share of the error removed. Every run is in "
-        "results.csv."
+        f"A gain is a score's difference from that with all features{ratios}; positive is better. "
+        "Every run is in results.csv."
     )
     return notes
 

@@ -17,6 +17,7 @@ from fsbench.report.evidence import Evidence
 from fsbench.report.wording import capitalised, labelled, number
 
 _COUNTS = ["n_instances", "n_features", "n_classes"]
+_HEADERS = CHARACTERISTICS | {"class_balance": "Balance", "mean_feature_correlation": "Correlation"}
 
 
 def tables(evidence: Evidence) -> Iterator[Section]:
@@ -62,10 +63,9 @@ def score_table(
     bold = (texts == texts[range(len(texts)), np.nanargmax(merits, axis=1)][:, None]) & (len(methods) > 1)
 
     over = ["folds"] * verdicts.has_folds(evidence) + ["seeds"] * evidence.varies("seed")
-    caption = what + f": mean ± standard deviation over {wording.listed(over)}" * bool(
-        spreads.notna().any(axis=None)
-    )
-    caption += "." + " The best in each row is bold." * (len(methods) > 1)
+    if spreads.notna().any(axis=None):
+        what += f": mean ± standard deviation over {wording.listed(over)}"
+    caption = f"{what}. The best in each row is bold." if len(methods) > 1 else f"{what}."
     complete = merits.dropna().groupby(rows["block"]).mean()
     if has_ranks := min(complete.shape) > 1:
         ranks = rank_rows(complete).mean().round(2)
@@ -94,12 +94,12 @@ def _characteristics(evidence: Evidence) -> Iterator[Table]:
     words = datasets[["task", "split"]].first()
     words = words.loc[:, words.nunique() > 1].rename(columns=capitalised)
     numbers = {
-        CHARACTERISTICS[name]: column.map(partial(number, spec=",.0f" if name in _COUNTS else ".2f"))
+        _HEADERS[name]: column.map(partial(number, spec=",.0f" if name in _COUNTS else ".2f"))
         for name, column in values.items()
     }
     meanings = {
-        "class_balance": "Class balance is the entropy of the classes over its maximum.",
-        "mean_feature_correlation": "Feature correlation is the mean absolute correlation between features.",
+        "class_balance": "Balance is the entropy of the classes over its maximum.",
+        "mean_feature_correlation": "Correlation is the mean absolute correlation between features.",
     }
     caption = wording.sentences("The datasets.", *(text for name, text in meanings.items() if name in values))
     cells = labelled(words.assign(**numbers).sort_index(key=_alphabetical), "Dataset")

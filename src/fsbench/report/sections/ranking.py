@@ -79,29 +79,24 @@ def ranking(evidence: Evidence, title: str, name: str, whole: bool = True) -> Se
 def _headline(evidence: Evidence, harsh: pd.Series | None) -> str:
     ranks = evidence.comparison.mean_ranks if evidence.comparison else pd.Series(1, evidence.order)
     best, count = verdicts.leaders(ranks), sum(not is_reference(name) for name in ranks.index)
-    claim = f"{verdicts.ranks_first(best)} of {count} selectors" if count > 1 else f"only {best[0]} was tried"
-    whose = "its" if len(best) == 1 else f"{best[0]}'s"
-    mean = "mean " * (evidence.datasets > 1)
-    if evidence.varies("metric"):
-        figures = f", judged by {evidence.metric}"
-    elif evidence.metric == "recovery":
-        share = dataset_scores(evidence.runs, SCORE)[best[0]].mean()
-        figures = (
-            f" at finding the relevant features: {'it' if len(best) == 1 else best[0]} finds {share:.0%}"
-        )
-    elif evidence.has_mean:
+    whose = f"{best[0]}'s" if len(best) > 1 or count < 2 else "its"
+    figures = ""
+    if evidence.has_mean:
         means = dataset_scores(evidence.runs, SCORE).mean().map(evidence.score)
-        figures = f": {whose} {mean}{evidence.metric} is {means[best[0]]}"
+        meaning = " (the share of the relevant features found)" * (evidence.metric == "recovery")
+        figures = f"{whose} {'mean ' * (evidence.datasets > 1)}{evidence.metric}{meaning} is {means[best[0]]}"
         figures += f", against {means[ALL_FEATURES]} with all features" if ALL_FEATURES in means else ""
-    elif ALL_FEATURES in ranks:
-        gain = evidence.difference(mean_by(evidence.runs, GAIN, "fs")[best[0]])
-        figures = f": on average {whose} {evidence.metric} is {gain} than with all features"
-    else:
-        figures = f", judged by {evidence.metric}"
+    elif ALL_FEATURES in ranks and not evidence.varies("metric"):
+        gain = evidence.difference(mean_by(evidence.runs, GAIN, "fs")[best[0]], "with all features")
+        figures = f"{whose} {evidence.metric} is on average {gain}"
+    claim = figures or f"{best[0]} is judged by {evidence.metric}"
+    if count > 1:
+        claim = f"{verdicts.ranks_first(best)} of {count} selectors"
+        claim += f": {figures}" if figures else f", judged by {evidence.metric}"
     caveat = verdicts.random_caveat(ranks)
     if harsh is not None and verdicts.leaders(harsh) != best:
         caveat += f"; if failed runs count as last, {verdicts.ranks_first(verdicts.leaders(harsh))}"
-    return f"On {evidence.where}, {claim}{figures}{caveat}."
+    return f"On {evidence.where}, {claim}{caveat}."
 
 
 def _ranks_with_failures(evidence: Evidence) -> pd.Series | None:
@@ -159,7 +154,11 @@ def control(given: Evidence) -> Iterator[Section]:
         better, worse = verdicts.clearly(table, evidence.alpha)
         close = [other for other in table.index if other not in better + worse]
         clauses = {"clearly beats": better, "clearly loses to": worse, "is not shown to differ from": close}
-        finding = "; it ".join(f"{verb} {listed(names, 5)}" for verb, names in clauses.items() if names)
+        finding = "; it ".join(
+            f"{verb} {'each of the others' if 5 < len(names) == len(table) else listed(names, 5)}"
+            for verb, names in clauses.items()
+            if names
+        )
     else:
         ahead = (table["wins"] > table["losses"]).sum()
         finding = (

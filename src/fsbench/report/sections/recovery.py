@@ -33,7 +33,8 @@ def selectors(given: Evidence) -> Iterator[Section]:
 def _by_size(evidence: Evidence) -> Table:
     runs = matched(evidence.runs, "subset.value")
     mean, sd = (
-        mean_by(runs, "recovery", "fs", "subset.value", across=how).map(number) for how in ("mean", "std")
+        mean_by(runs, "recovery", "fs", "subset.value", across=how).map(wording.score)
+        for how in ("mean", "std")
     )
     cells = (
         mean.combine(sd, wording.with_deviation)
@@ -62,7 +63,7 @@ def group_table(scores: pd.DataFrame, groups: pd.Series, name: str) -> Table:
     cells = pd.DataFrame(
         {
             "Datasets": tests["datasets"].map(", ".join),
-            "Recovery": tests["recovery"].map(number),
+            "Recovery": tests["recovery"].map(wording.score),
             "p within": tests["p_within"].map(wording.p_cell),
             "p against the next": tests["p_next"].map(wording.p_cell),
         }
@@ -79,9 +80,9 @@ def complexity(given: Evidence) -> Iterator[Section]:
     if (evidence := given.having("recovery")) and (found := grouped(evidence.runs, evidence.alpha)):
         scores, groups = found
         hardest = groups.index[groups == groups.max()]
+        mean = wording.score(scores.loc[hardest].mean(axis=None))
         finding = (
             f"The datasets fall into {groups.max()} groups by difficulty; on the hardest "
-            f"({listed(hardest, 4)}) the selectors find {scores.loc[hardest].mean(axis=None):.0%} of the "
-            "relevant features."
+            f"({listed(hardest, 4)}) the mean recovery is {mean}."
         )
         yield Section("Complexity groups", [group_table(scores, groups, "complexity-groups")], [finding])

@@ -8,7 +8,6 @@ import pandas as pd
 
 from fsbench.analysis.costs import (
     BREAK_EVEN_NEEDS,
-    TIME_MARGIN,
     break_even,
     growth_exponents,
     quicker,
@@ -26,6 +25,7 @@ from fsbench.report.wording import labelled, listed, number, seconds, sentences,
 
 _TIME = "fs_runtime_s"
 _TIME_AXIS = "Time of one selection (log scale)", wording.time_tick
+_TIE = 1.25  # times within this ratio, or a quarter of a millisecond, are called a tie
 _SAVINGS = {"train_time_change": "Training", "predict_time_change": "Prediction"}
 
 
@@ -39,18 +39,13 @@ def foreign_marks(runs: pd.DataFrame) -> tuple[pd.Series, str]:
     return foreign.map({True: "†", False: ""}).astype("str"), note * bool(foreign.any())
 
 
-def _times(evidence: Evidence) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame]:
-    """Datasets × selectors, each selector's geometric mean with the least first, and who is quicker."""
-    times = np.exp(-dataset_scores(evidence.runs, MERIT))
-    shown = quicker(evidence.runs, _TIME, evidence.alpha)
-    return times, np.exp(np.log(times).mean())[shown.index], shown
-
-
 def selection_time(given: Evidence) -> Iterator[Section]:
     """Which selector is quickest, which is slowest, and what that buys in score."""
     if (evidence := given.judged_by(_TIME)) is None:
         return
-    times, typical, shown = _times(evidence)
+    log_times = -dataset_scores(evidence.runs, MERIT)
+    shown = quicker(evidence.runs, _TIME, evidence.alpha)
+    times, typical = np.exp(log_times), np.exp(log_times.mean())[shown.index]
     marks, note = foreign_marks(evidence.runs)
     real = typical[typical.index.isin(candidates(evidence.runs)["fs"])]
     machines = timing_machines(evidence.runs)[real.index].nunique()
@@ -61,9 +56,9 @@ def selection_time(given: Evidence) -> Iterator[Section]:
     if len(times) > 1:
         cells["Longest"] = times.max().map(seconds)
         caption += ", as a geometric mean"
-    if len(typical) > 1:
+    if shown.any(axis=None):
         cells["Clearly quicker than"] = shown.sum(axis=1).map(f"{{}} of {len(typical) - 1}".format)
-        caption += f". A gap is clear if it passes a test and is at least {TIME_MARGIN:g}-fold"
+        caption += ". A gap is clear if it passes a test and is too wide for timing noise"
     if (scored := given.having(MERIT, _TIME)) and len(real) > 1 and scored.varies("fs"):
         finding, chart = _trade_off(scored, typical, shown)
         section.findings.append(finding)
@@ -87,30 +82,36 @@ def selection_time(given: Evidence) -> Iterator[Section]:
 
 
 def _time_finding(times: pd.Series, shown: pd.DataFrame, machines: int) -> str:
-    def taking(names: list[str]) -> str:
-        return wording.span(seconds(times[names].min()), seconds(times[names].max()))
+    def taking(own: pd.Series) -> str:
+        return wording.span(seconds(own.min()), seconds(own.max()))
 
-    names = list(times.index)
-    if len(names) == 1:
-        return f"One selection with {names[0]} takes {taking(names)}."
+    first, last = times.index[[0, -1]]
+    quicker_than = shown.loc[times.index, times.index].to_numpy()
+    if first == last:
+        return f"One selection with {first} takes {taking(times)}."
     if machines > 1:
-        return f"One selection takes {taking(names)}, but on different machines, so none is called quickest."
-    quick = [name for name in names if not shown.loc[names[0], name]]
-    if quick == names:
+        return f"One selection takes {taking(times)}, but on different machines, so none is called quickest."
+    if not quicker_than.any():
         if _are_tied(times):
-            return f"The selectors tie on time, at {taking(names)} for one selection."
-        return f"One selection takes {taking(names)}, but the timings are too few or too uneven to rank."
-    slow = [name for name in names if name not in quick and not shown.loc[name, names[-1]]] or names[-1:]
-
-    def group(members: list[str], place: str) -> str:
-        verb = "tie as" if _are_tied(times[members]) else "are"
-        return f"{subject(members, 'is', verb)} the {place} ({taking(members)})"
-
-    return f"At selecting, {group(quick, 'quickest')}, and {group(slow, 'slowest')}."
+            return f"The selectors tie on time, at {taking(times)} for one selection."
+        return f"One selection takes {taking(times)}, but no selector is clearly quicker than another."
+    # An end of the order is named only if the tests set it apart from all the rest.
+    cuts = [cut for cut in range(1, len(times)) if quicker_than[:cut, cut:].all()]
+    ends = {"quickest": times[: cuts[0]], "slowest": times[cuts[-1] :]} if cuts else {}
+    named = [
+        f"{subject(list(own.index), 'is', 'tie as')} the {place} ({taking(own)})"
+        for place, own in ends.items()
+        if _are_tied(own)
+    ]
+    if len(named) == 2:
+        return f"At selecting, {', and '.join(named)}."
+    quick, slow = times.index[max(np.argwhere(quicker_than), key=np.ptp)]
+    claim = named[0] if named else f"{quick} is clearly quicker than {slow}"
+    return f"One selection takes {taking(times)}; {claim}."
 
 
 def _are_tied(times: pd.Series) -> bool:
-    return times.max() < TIME_MARGIN * times.min()
+    return times.max() <= max(times.min() * _TIE, times.min() + 0.00025)
 
 
 def _trade_off(evidence: Evidence, times: pd.Series, shown: pd.DataFrame) -> tuple[str, Chart]:
@@ -122,7 +123,9 @@ def _trade_off(evidence: Evidence, times: pd.Series, shown: pd.DataFrame) -> tup
         larger_is_better = evidence.scale.larger_is_better
     best = times[verdicts.leaders(ranks)].idxmin()
     finding = f"No selector is shown to be quicker than the best-ranked, {best}."
-    for other in [name for name in ranks.index if shown.loc[name, best] and not is_reference(name)][:1]:
+    if other := next(
+        (name for name in ranks.index if shown.loc[name, best] and not is_reference(name)), None
+    ):
         merits = evidence.comparison.scores.mean()
         loss = f"scores {evidence.difference(merits[other] - merits[best])}"
         if evidence.varies("metric"):
@@ -175,11 +178,11 @@ def training_time(given: Evidence) -> Iterator[Section]:
             _SAVINGS[column]: mean_by(runs, column, "classifier", "subset.value", across="median").unstack()
             for column, runs in savings.items()
         }
-        axes = {"x": wording.size_axis(evidence.rule), "y": ("Share of time saved", wording.percent_tick)}
+        x, y = wording.size_axis(evidence.rule), ("Share of time saved", wording.percent_tick)
         caption = (
             f"Time saved against all features, {over}, with the selectors averaged. Below zero is slower."
         )
-        draw = partial(plots.curves, panels=panels, zero=True, **axes)
+        draw = partial(plots.curves, panels=panels, x=x, y=y, zero=True)
         section.blocks.append(Chart("time-saved-by-size", caption, draw))
     for column, runs in savings.items():
         cells = mean_by(runs, column, "fs", "classifier", across="median").unstack().map(number, spec=".0%")
@@ -187,7 +190,12 @@ def training_time(given: Evidence) -> Iterator[Section]:
             f"{_SAVINGS[column]} time saved against all features, {over}, as measured. Negative is slower."
         )
         section.blocks.append(
-            Table(f"{_SAVINGS[column]}-time-saved", caption, labelled(cells, "Selector"), folded=True)
+            Table(
+                f"{_SAVINGS[column]}-time-saved",
+                caption,
+                labelled(cells, "Selector"),
+                folded=column != "train_time_change",
+            )
         )
     if timed := evidence.having(*BREAK_EVEN_NEEDS):
         cells = break_even(timed.runs).map(lambda count: "never" if np.isinf(count) else number(count, ".0f"))
@@ -200,14 +208,16 @@ def training_time(given: Evidence) -> Iterator[Section]:
 
 
 def _training_finding(evidence: Evidence) -> str:
-    outcomes: dict[str, list[str]] = {"clearly quicker": [], "clearly slower": [], "not shown to differ": []}
+    outcomes: dict[str, list[str]] = {"cuts": [], "raises": [], "makes no clear difference to": []}
     for classifier, runs in candidates(evidence.runs).groupby("classifier"):
         shown = quicker(runs.assign(fs="selected"), "train_time_s", evidence.alpha)
         saved = mean_by(runs, "train_time_change", "classifier", across="median").iloc[0]
         if shown.loc["selected", ALL_FEATURES]:
-            outcomes["clearly quicker"].append(f"{classifier} ({saved:.0%} less time)")
+            outcomes["cuts"].append(f"{classifier} by {saved:.0%}")
         else:
             slower = shown.loc[ALL_FEATURES, "selected"]
-            outcomes["clearly slower" if slower else "not shown to differ"].append(str(classifier))
-    clauses = [f"{outcome} for {listed(names)}" for outcome, names in outcomes.items() if names]
-    return f"Training on the selected features rather than all is {', and '.join(clauses)}."
+            outcomes["raises" if slower else "makes no clear difference to"].append(str(classifier))
+    clauses = [
+        f"{outcome} the training time of {listed(names)}" for outcome, names in outcomes.items() if names
+    ]
+    return f"Selection {', and '.join(clauses)}."

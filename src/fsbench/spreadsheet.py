@@ -9,7 +9,16 @@ _HARMLESS = r".|[-+][\d.,]+"  # a lone sign, or a plain number
 
 
 def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
-    """Such names and cells get a leading apostrophe."""
+    """Such names and cells get a leading apostrophe.
+
+    Parameters
+    ----------
+    table : DataFrame
+
+    Returns
+    -------
+    DataFrame
+    """
     inert = table.rename(columns=_inert)
     for name in inert.select_dtypes(exclude=["number", "bool"]):
         inert[name] = inert[name].astype(object).map(_inert)

@@ -69,7 +69,17 @@ def quicker(runs: pd.DataFrame, metric: str = "fs_runtime_s", alpha: float = 0.0
 
 
 def timing_machines(runs: pd.DataFrame) -> pd.Series:
-    """Where each selector was timed, as a set of (dataset, machine)."""
+    """Where each selector was timed, as a set of (dataset, machine).
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    Series
+    """
     places = pd.Series(list(zip(runs["block"], runs["machine"].fillna(""), strict=True)), runs.index)
     return places.groupby(runs["fs"]).agg(frozenset)
 

@@ -74,7 +74,18 @@ def corrected_t_test(differences: ArrayLike, folds: int | None = None, alpha: fl
 
 
 def fold_difference(differences: pd.Series, alpha: float = 0.05) -> Difference:
-    """The corrected t-test on differences by (seed, fold), of which some may be undefined."""
+    """The corrected t-test on differences by (seed, fold), of which some may be undefined.
+
+    Parameters
+    ----------
+    differences : Series
+    alpha : float
+        Level of the tests.
+
+    Returns
+    -------
+    Difference
+    """
     known = differences.dropna()
     folds = known.index.get_level_values(-1).nunique()
     return corrected_t_test(known, folds, alpha) if folds > 1 else Difference(known.mean(), *[np.nan] * 3)
@@ -84,6 +95,17 @@ def by_fold(runs: pd.DataFrame, column: str, *keys: str) -> pd.Series:
     """The values of `column` in each fold of each run, indexed by `keys` and the fold.
 
     A run without folds counts as one fold.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    column : str
+    *keys : str
+
+    Returns
+    -------
+    Series
     """
     lists = map(as_fold_values, runs.get(f"fold_{column}", [None] * len(runs)))
     values = [[whole] if folds is None else folds for folds, whole in zip(lists, runs[column], strict=True)]
@@ -94,7 +116,18 @@ def by_fold(runs: pd.DataFrame, column: str, *keys: str) -> pd.Series:
 
 
 def fold_table(runs: pd.DataFrame, column: str) -> pd.DataFrame:
-    """(seed, fold) × selectors. Classifiers and sizes share their folds, and are averaged within each."""
+    """(seed, fold) × selectors. Classifiers and sizes share their folds, and are averaged within each.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    column : str
+
+    Returns
+    -------
+    DataFrame
+    """
     return by_fold(runs, column, "fs", "seed").groupby(["seed", "fold", "fs"]).mean().unstack()
 
 
@@ -154,7 +187,20 @@ def compare_folds(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.Dat
 
 
 def versus_on_folds(scores: pd.DataFrame, control: str, alpha: float) -> pd.DataFrame:
-    """`Comparison.versus` for one dataset's folds, where the effect is the mean difference."""
+    """`Comparison.versus` for one dataset's folds, where the effect is the mean difference.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        From `fold_scores`.
+    control : str
+    alpha : float
+        Level of the tests.
+
+    Returns
+    -------
+    DataFrame
+    """
     leads = scores.drop(columns=control).rsub(scores[control], axis=0).round(DIGITS)
     rows = {name: (*wins_ties_losses(lead), *fold_difference(lead, alpha)) for name, lead in leads.items()}
     table = pd.DataFrame.from_dict(

@@ -15,23 +15,62 @@ KEPT_SHARE = 0.75
 
 
 def is_random(name: str) -> bool:
-    """Whether a selector is the one that picks at random."""
+    """Whether a selector is the one that picks at random.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    bool
+    """
     return bool(_RANDOM.fullmatch(name))
 
 
 def is_reference(name: str) -> bool:
-    """All features and random picks are yardsticks, never candidates."""
+    """All features and random picks are yardsticks, never candidates.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    bool
+    """
     return name == ALL_FEATURES or is_random(name)
 
 
 def candidates(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs without random picks, unless those are all there is."""
+    """The runs without random picks, unless those are all there is.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    DataFrame
+    """
     real = runs[~runs["fs"].isin([name for name in runs["fs"].unique() if is_reference(name)])]
     return runs if real.empty else real
 
 
 def baseline_runs(runs: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    """The baselines of `runs` in `columns`, where there are any, as the runs of one more selector."""
+    """The baselines of `runs` in `columns`, where there are any, as the runs of one more selector.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    *columns : str
+
+    Returns
+    -------
+    DataFrame
+    """
     runs = finished(runs, f"baseline_{columns[0]}")
     values = {
         prefix + name: runs.get(f"{prefix}baseline_{name}") for name in columns for prefix in ("", "fold_")
@@ -40,14 +79,36 @@ def baseline_runs(runs: pd.DataFrame, *columns: str) -> pd.DataFrame:
 
 
 def with_all_features(runs: pd.DataFrame, column: str) -> pd.DataFrame:
-    """`runs` and their baselines in `column`, if every run has one."""
+    """`runs` and their baselines in `column`, if every run has one.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    column : str
+
+    Returns
+    -------
+    DataFrame
+    """
     if f"baseline_{column}" not in runs or runs[f"baseline_{column}"].isna().any():
         return runs
     return pd.concat([runs, baseline_runs(runs, column)], ignore_index=True)
 
 
 def cell_ids(runs: pd.DataFrame, by: str) -> pd.Series:
-    """A number shared by the runs that differ in nothing but `by`."""
+    """A number shared by the runs that differ in nothing but `by`.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    by : str
+
+    Returns
+    -------
+    Series
+    """
     return runs.groupby([axis for axis in AXES if axis != by]).ngroup()
 
 
@@ -56,6 +117,16 @@ def panels(runs: pd.DataFrame, by: str) -> list[pd.DataFrame]:
 
     A full grid is one panel. A method that was run on a small part of it would shrink everyone's evidence
     to that part, so it gets a panel of its own, with every method that covers that part.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    by : str
+
+    Returns
+    -------
+    list[DataFrame]
     """
     ids = cell_ids(runs, by)
     cells = {method: set(own.tolist()) for method, own in ids.groupby(runs[by])}
@@ -76,14 +147,35 @@ def panels(runs: pd.DataFrame, by: str) -> list[pd.DataFrame]:
 
 
 def matched(runs: pd.DataFrame, *axes: str) -> pd.DataFrame:
-    """The runs of the leading panel along each of `axes` in turn."""
+    """The runs of the leading panel along each of `axes` in turn.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    *axes : str
+
+    Returns
+    -------
+    DataFrame
+    """
     for axis in axes:
         runs = panels(runs, axis)[0]
     return runs
 
 
 def main_variants(runs: pd.DataFrame) -> pd.Series:
-    """Each selector's variant with the most cells; among equals the default, and never the best by score."""
+    """Each selector's variant with the most cells; among equals the default, and never the best by score.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    Series
+    """
     runs = finished(runs).assign(default=lambda own: own["fs_default"].str.lower() == "true")
     variants = runs.groupby(["fs_family", "fs"], as_index=False).agg(
         cells=("fs", "size"), default=("default", "any")
@@ -93,13 +185,36 @@ def main_variants(runs: pd.DataFrame) -> pd.Series:
 
 
 def block_means(runs: pd.DataFrame, column: str, by: list[str]) -> pd.DataFrame:
-    """Independent datasets × the combinations of `by`, with all else averaged within the dataset."""
+    """Independent datasets × the combinations of `by`, with all else averaged within the dataset.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    column : str
+    by : list[str]
+
+    Returns
+    -------
+    DataFrame
+    """
     means = runs.groupby(["block", *by])[column].mean().dropna().unstack(by)
     return means.sort_index(axis=1).rename_axis(index="dataset")
 
 
 def score_column(runs: pd.DataFrame, metric: MetricChoice) -> tuple[pd.DataFrame, str]:
-    """The measured runs and the column to read: a named metric as it is, or else the merit."""
+    """The measured runs and the column to read: a named metric as it is, or else the merit.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy or not.
+    metric : str or dict or None
+
+    Returns
+    -------
+    tuple[DataFrame, str]
+    """
     if isinstance(metric, str):
         return measured(runs, metric), metric
     return measured(runs, MERIT, metric=metric), MERIT

@@ -19,12 +19,33 @@ PLAIN_SPLIT = "plain"
 
 
 def as_text(value: object) -> str:
-    """Reading a CSV back turns "5" into 5.0; both give "5"."""
+    """Reading a CSV back turns "5" into 5.0; both give "5".
+
+    Parameters
+    ----------
+    value : object
+
+    Returns
+    -------
+    str
+    """
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def options_of(runs: pd.DataFrame, axis: str) -> pd.DataFrame:
-    """The options of each run's `axis`, as text. The target and the run's own seed are not options."""
+    """The options of each run's `axis`, as text. The target and the run's own seed are not options.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    axis : str
+        "dataset", "fs", "classifier" or "preprocess".
+
+    Returns
+    -------
+    DataFrame
+    """
     columns = [c for c in runs if str(c).startswith(f"{axis}.") and c != f"{axis}._target_"]
     options = runs[columns].map(as_text, na_action="ignore").astype("str")
     for column in columns:
@@ -35,7 +56,19 @@ def options_of(runs: pd.DataFrame, axis: str) -> pd.DataFrame:
 
 
 def versioned_names(runs: pd.DataFrame, axis: str) -> pd.Series:
-    """Each run's method, followed by v1, v2, ... from the oldest on, where its code changed between runs."""
+    """Each run's method, followed by v1, v2, ... from the oldest on, where its code changed between runs.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    axis : str
+        "fs" or "classifier".
+
+    Returns
+    -------
+    Series
+    """
     version = f"{axis}_version"
     codes = runs.sort_values(["time_ms", version]).groupby([axis, "protocol_version"])[version]
     numbers = codes.transform(lambda own: pd.factorize(own, use_na_sentinel=False)[0] + 1).astype(int)
@@ -44,7 +77,19 @@ def versioned_names(runs: pd.DataFrame, axis: str) -> pd.Series:
 
 
 def variant_names(runs: pd.DataFrame, axis: str) -> pd.Series:
-    """Each run's `axis`, followed by whichever of its options differ between runs of that name."""
+    """Each run's `axis`, followed by whichever of its options differ between runs of that name.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    axis : str
+        "dataset", "fs", "classifier" or "preprocess".
+
+    Returns
+    -------
+    Series
+    """
     # A method's regression form, and each release, have options of their own; those make no variants.
     forms = [runs["task"] == "regression", runs["protocol_version"]]
     return _with_options(runs[axis], options_of(runs, axis), forms)
@@ -79,13 +124,35 @@ def _telling_options(options: pd.DataFrame) -> list[str]:
 
 
 def source_ids(runs: pd.DataFrame) -> pd.Series:
-    """A number for each way in which a dataset was asked for, in the order of their names."""
+    """A number for each way in which a dataset was asked for, in the order of their names.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    Series
+    """
     asked = options_of(runs, "dataset").fillna("")
     return asked.groupby([runs["dataset"], *(asked[option] for option in asked)]).ngroup()
 
 
 def dataset_names(runs: pd.DataFrame, sources: pd.Series) -> pd.Series:
-    """One name for one content, wherever its file lay and however it was read."""
+    """One name for one content, wherever its file lay and however it was read.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    sources : Series
+        From `source_ids`.
+
+    Returns
+    -------
+    Series
+    """
     first_source = _linked(sources, zip(sources, runs["fingerprint"], strict=True))
     first_row = first_source.map(sources.index.to_series().groupby(sources).first())
     runs = runs.loc[first_row].set_axis(runs.index)
@@ -98,7 +165,19 @@ def dataset_names(runs: pd.DataFrame, sources: pd.Series) -> pd.Series:
 
 
 def block_names(runs: pd.DataFrame, datasets: pd.Series) -> pd.Series:
-    """One name for all `datasets` that come from the same data, since they are not independent evidence."""
+    """One name for all `datasets` that come from the same data, since they are not independent evidence.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    datasets : Series
+        From `dataset_names`.
+
+    Returns
+    -------
+    Series
+    """
     # Runs without a lineage still tell their file, or else the generator or OpenML dataset by its name.
     origins = ("file " + runs["dataset.path"]).fillna("name " + runs["dataset"])
     known = pd.DataFrame({"name": datasets, "lineage": runs["lineage"], "origin": origins}).drop_duplicates()
@@ -122,7 +201,17 @@ def _linked(members: pd.Series, links: Iterable[tuple[Hashable, object]]) -> pd.
 
 
 def edited_dataset_names(runs: pd.DataFrame) -> pd.Series:
-    """Dataset names, with the start of the fingerprint where the content changed between runs."""
+    """Dataset names, with the start of the fingerprint where the content changed between runs.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    Series
+    """
     versions = runs.groupby(["dataset", "seed", "protocol_version", *NOISES])["fingerprint"].transform(
         "nunique"
     )
@@ -131,7 +220,17 @@ def edited_dataset_names(runs: pd.DataFrame) -> pd.Series:
 
 
 def protocol_names(runs: pd.DataFrame) -> pd.Series:
-    """Preprocessing, folds and subset rule in words, and whatever else keeps scores from being pooled."""
+    """Preprocessing, folds and subset rule in words, and whatever else keeps scores from being pooled.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    Series
+    """
     folds = runs["folds"].mask(runs["folds"].str.isdigit(), runs["folds"] + " folds")
     version = "scores of protocol version " + runs["protocol_version"].map(as_text)
     names = _joined(
@@ -150,7 +249,17 @@ def protocol_names(runs: pd.DataFrame) -> pd.Series:
 
 
 def setting_names(runs: pd.DataFrame) -> pd.Series:
-    """The protocol and the noise levels in words. Runs of different settings are never averaged."""
+    """The protocol and the noise levels in words. Runs of different settings are never averaged.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    Series
+    """
     levels = [
         (runs[column] * 100).map(f"{{:g}}% {noise}".format).where(runs[column] > 0, "")
         for column, noise in NOISES.items()

@@ -216,18 +216,44 @@ def compare(
 
 
 def check_alpha(alpha: float) -> None:
-    """Refuse a level that is no probability."""
+    """Refuse a level that is no probability.
+
+    Parameters
+    ----------
+    alpha : float
+        Level of the tests.
+    """
     if not 0 < alpha < 1:
         raise InputError(f"alpha must lie between 0 and 1, such as 0.05; got {alpha}.")
 
 
 def datasets_needed(pairs: int, alpha: float) -> int:
-    """The fewest datasets on which winning them all, whose p is 2 / 2^n, survives correction over `pairs`."""
+    """The fewest datasets on which winning them all, whose p is 2 / 2^n, survives correction over `pairs`.
+
+    Parameters
+    ----------
+    pairs : int
+    alpha : float
+        Level of the tests.
+
+    Returns
+    -------
+    int
+    """
     return max(floor(log2(2 * pairs / alpha)) + 1, MIN_DATASETS)
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
-    """Holm's step-down adjustment. (statsmodels' forces a garbage collection on every call.)"""
+    """Holm's step-down adjustment. (statsmodels' forces a garbage collection on every call.)
+
+    Parameters
+    ----------
+    p_values : array-like
+
+    Returns
+    -------
+    ndarray
+    """
     raw = np.asarray(p_values, dtype=float)
     order = np.argsort(raw)
     adjusted = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
@@ -235,25 +261,64 @@ def holm(p_values: ArrayLike) -> np.ndarray:
 
 
 def pair_matrix(p_values: np.ndarray, methods: list) -> pd.DataFrame:
-    """A symmetric table from p-values in the order of `itertools.combinations(methods, 2)`."""
+    """A symmetric table from p-values in the order of `itertools.combinations(methods, 2)`.
+
+    Parameters
+    ----------
+    p_values : ndarray
+    methods : list
+
+    Returns
+    -------
+    DataFrame
+    """
     labels = pd.Index(methods)
     return pd.DataFrame(squareform(p_values) + np.eye(len(methods)), labels, labels)
 
 
 def wins_ties_losses(leads: ArrayLike) -> tuple[int, int, int]:
-    """How many of `leads` are above, at and below zero."""
+    """How many of `leads` are above, at and below zero.
+
+    Parameters
+    ----------
+    leads : array-like
+
+    Returns
+    -------
+    tuple[int, int, int]
+    """
     signs = np.sign(leads)
     return int(np.sum(signs > 0)), int(np.sum(signs == 0)), int(np.sum(signs < 0))
 
 
 def rank_rows(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:
-    """Ranks within each row, 1 being best. Scores that differ only by rounding error tie."""
+    """Ranks within each row, 1 being best. Scores that differ only by rounding error tie.
+
+    Parameters
+    ----------
+    scores : DataFrame
+    higher_is_better : bool
+
+    Returns
+    -------
+    DataFrame
+    """
     largest = scores.abs().where(np.isfinite(scores), 0).max(axis=1).replace(0, 1)
     return scores.div(largest, axis=0).round(DIGITS).rank(axis=1, ascending=not higher_is_better)
 
 
 def as_numbers(scores: pd.DataFrame, gaps: bool = False) -> pd.DataFrame:
-    """A user's table of scores, checked. With `gaps`, it may hold NaN and infinity."""
+    """A user's table of scores, checked. With `gaps`, it may hold NaN and infinity.
+
+    Parameters
+    ----------
+    scores : DataFrame
+    gaps : bool
+
+    Returns
+    -------
+    DataFrame
+    """
     scores = pd.DataFrame(scores)
     if len(scores) < 1 or scores.shape[1] < 2 or not scores.columns.is_unique:
         raise InputError(

@@ -82,7 +82,18 @@ def tidy(runs: pd.DataFrame, metric: MetricChoice = None) -> pd.DataFrame:
 
 
 def finished(runs: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    """Those of the tidy `runs` that finished and have all of `columns`; possibly none."""
+    """Those of the tidy `runs` that finished and have all of `columns`; possibly none.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    *columns : str
+
+    Returns
+    -------
+    DataFrame
+    """
     kept = np.logical_and.reduce([runs["status"] == "finished", *(runs[name].notna() for name in columns)])
     return runs if kept.all() else runs[kept]
 
@@ -90,7 +101,22 @@ def finished(runs: pd.DataFrame, *columns: str) -> pd.DataFrame:
 def measured(
     runs: pd.DataFrame, *columns: str, metric: MetricChoice = None, within: str = "setting"
 ) -> pd.DataFrame:
-    """The finished runs with all of `columns` and any named `metric`, tidied. Refuses several settings."""
+    """The finished runs with all of `columns` and any named `metric`, tidied. Refuses several settings.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy or not.
+    *columns : str
+    metric : str or dict or None
+        As for `tidy`.
+    within : str
+        The column in which the runs may not differ.
+
+    Returns
+    -------
+    DataFrame
+    """
     runs = tidy(runs, metric)
     if isinstance(metric, str):
         runs = runs[runs["metric"] == metric]
@@ -110,7 +136,14 @@ def measured(
 
 
 def check_one_unit(runs: pd.DataFrame, column: str) -> None:
-    """Refuse a mean of `column` over datasets on which it has different units."""
+    """Refuse a mean of `column` over datasets on which it has different units.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    column : str
+    """
     if column in (SCORE, MERIT, GAIN) and runs["metric"].nunique() > 1:
         raise InputError(
             f"The datasets are judged by {' and '.join(runs['metric'].unique())}, which cannot be averaged. "

@@ -49,7 +49,18 @@ _SCALES = {
 
 
 def scale_of(runs: pd.DataFrame, metric: str) -> Scale:
-    """The scale of one of our metrics, or of a scorer, for which more is better."""
+    """The scale of one of our metrics, or of a scorer, for which more is better.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    metric : str
+
+    Returns
+    -------
+    Scale
+    """
     if metric in _SCALES:
         return _SCALES[metric]
     # scikit-learn's scorers negate errors, and a regression's errors are in its target's units.
@@ -58,7 +69,18 @@ def scale_of(runs: pd.DataFrame, metric: str) -> Scale:
 
 
 def with_scores(runs: pd.DataFrame, metric: MetricChoice) -> pd.DataFrame:
-    """`runs` with the name of each dataset's metric, and that metric's values under the common names."""
+    """`runs` with the name of each dataset's metric, and that metric's values under the common names.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    metric : str or dict or None
+
+    Returns
+    -------
+    DataFrame
+    """
     names = _metric_names(runs, metric)
     parts = [_scores(runs, runs.index[names == name], name) for name in names.unique()]
     scores = pd.concat(parts).assign(metric=names)
@@ -125,7 +147,16 @@ def _scores(runs: pd.DataFrame, rows: pd.Index, metric: str) -> pd.DataFrame:
 
 
 def as_floats(column: pd.Series) -> pd.Series:
-    """A column of a user's table as finite numbers or NaN."""
+    """A column of a user's table as finite numbers or NaN.
+
+    Parameters
+    ----------
+    column : Series
+
+    Returns
+    -------
+    Series
+    """
     try:
         numbers = column.astype(float)
     except (TypeError, ValueError) as error:
@@ -134,7 +165,16 @@ def as_floats(column: pd.Series) -> pd.Series:
 
 
 def as_fold_values(value: object) -> np.ndarray | None:
-    """A run's value for each fold, from a list or from its text in a CSV file."""
+    """A run's value for each fold, from a list or from its text in a CSV file.
+
+    Parameters
+    ----------
+    value : object
+
+    Returns
+    -------
+    ndarray or None
+    """
     listed = value.strip("[]").split(",") if isinstance(value, str) else value
     try:
         return np.array(listed, dtype=float) if pd.api.types.is_list_like(listed) else None

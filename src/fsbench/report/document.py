@@ -154,7 +154,16 @@ class Page:
 
 
 def exhibits(items: Iterable[Section | Block]) -> Iterator[Table | Chart]:
-    """The tables and charts in `items`, however deep."""
+    """The tables and charts in `items`, however deep.
+
+    Parameters
+    ----------
+    items : Iterable[Section or Block]
+
+    Yields
+    ------
+    Table or Chart
+    """
     for item in items:
         if isinstance(item, Section | Drawer):
             yield from exhibits(item.blocks)

@@ -10,7 +10,14 @@ _OURS = ("index.html", "results.csv", "figures/*", "tables/*")
 
 
 def replace_report(output: Path, files: dict[str, bytes]) -> None:
-    """Write `files` and remove the rest of the earlier report. Nothing else is ever touched."""
+    """Write `files` and remove the rest of the earlier report. Nothing else is ever touched.
+
+    Parameters
+    ----------
+    output : Path
+    files : dict[str, bytes]
+        By their path within `output`.
+    """
     try:
         earlier = report_files(output)
         for name in sorted({*files, MANIFEST} - earlier):
@@ -32,7 +39,16 @@ def replace_report(output: Path, files: dict[str, bytes]) -> None:
 
 
 def report_files(output: Path) -> set[str]:
-    """The files of the report that is in `output`, relative to it."""
+    """The files of the report that is in `output`, relative to it.
+
+    Parameters
+    ----------
+    output : Path
+
+    Returns
+    -------
+    set[str]
+    """
     manifest = output / MANIFEST
     lines = manifest.read_text(encoding="utf-8", errors="replace").splitlines() if manifest.exists() else []
     if lines[:1] != [_HEADER]:

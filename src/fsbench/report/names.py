@@ -24,7 +24,18 @@ _SUFFIXES = re.compile(r"( v\d+)?( \(.*\))?$")
 
 
 def with_display_names(runs: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
-    """Tidy `runs` under the names to print, which stay as distinct as their own."""
+    """Tidy `runs` under the names to print, which stay as distinct as their own.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    names : Mapping[str, str]
+
+    Returns
+    -------
+    DataFrame
+    """
     names = {str(name): str(shown) for name, shown in names.items()}
     renamed = {"classifier_key": runs["classifier"]}  # files are named as in the configs
     for column in ("fs", "fs_family", "classifier", "dataset", "block"):
@@ -52,7 +63,20 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def control_name(control: str, runs: pd.DataFrame, shown: pd.DataFrame) -> str:
-    """The printed name of the selector that the user calls `control`; of several versions, the newest."""
+    """The printed name of the selector that the user calls `control`; of several versions, the newest.
+
+    Parameters
+    ----------
+    control : str
+    runs : DataFrame
+        Tidy runs.
+    shown : DataFrame
+        The same runs, from `with_display_names`.
+
+    Returns
+    -------
+    str
+    """
     if control.casefold() == ALL_FEATURES:
         return ALL_FEATURES
     families = dict(zip(runs["fs_family"], shown["fs_family"], strict=True))
@@ -67,7 +91,12 @@ def control_name(control: str, runs: pd.DataFrame, shown: pd.DataFrame) -> str:
 
 
 def name_files(items: Iterable[Table | Chart]) -> None:
-    """Make the names of tables and charts safe and distinct on any file system, and in LaTeX."""
+    """Make the names of tables and charts safe and distinct on any file system, and in LaTeX.
+
+    Parameters
+    ----------
+    items : Iterable[Table or Chart]
+    """
     taken = set()
     for item in items:
         stem = re.sub(r"[^a-z0-9_.]+", "-", item.name.lower())[:80].strip("-.").removesuffix("-column")

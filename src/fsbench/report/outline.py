@@ -34,7 +34,23 @@ def outline(
     control: str | None = None,
     names: Mapping[str, str] | None = None,
 ) -> Page:
-    """The report on `runs`, with the options of `write_report`."""
+    """The report on `runs`, with the options of `write_report`.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy or not.
+    title : str
+    alpha : float
+        Level of the tests.
+    metric : str or dict or None
+    control : str or None
+    names : Mapping[str, str] or None
+
+    Returns
+    -------
+    Page
+    """
     check_alpha(alpha)
     given = tidy(runs)
     if finished(given).empty:

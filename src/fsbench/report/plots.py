@@ -150,7 +150,23 @@ def _rows(width: float, names: Sequence, columns: int = 1) -> tuple[Figure, list
 def strips(
     width: float, scores: pd.DataFrame, centres: pd.Series, label: str, log: Format | None = None
 ) -> Figure:
-    """A dot for each dataset and a bar at each method's centre, in the order of `centres`."""
+    """A dot for each dataset and a bar at each method's centre, in the order of `centres`.
+
+    Parameters
+    ----------
+    width : float
+        In inches.
+    scores : DataFrame
+        Datasets × methods.
+    centres : Series
+    label : str
+    log : callable or None
+        The tick format, for a logarithmic axis.
+
+    Returns
+    -------
+    Figure
+    """
     figure, (ax,) = _rows(width, list(centres.index))
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, (len(scores), 1))
     places = np.arange(len(centres))
@@ -166,7 +182,22 @@ def strips(
 def intervals(
     width: float, panels: Mapping[str, pd.DataFrame], x: tuple[str, Format], reference: float = 0
 ) -> Figure:
-    """Estimates with their intervals. Each table's columns are the estimate, its low end and its high end."""
+    """Estimates with their intervals. Each table's columns are the estimate, its low end and its high end.
+
+    Parameters
+    ----------
+    width : float
+        In inches.
+    panels : Mapping[str, DataFrame]
+    x : tuple[str, callable]
+        The label and the tick format.
+    reference : float
+        Where to draw a line.
+
+    Returns
+    -------
+    Figure
+    """
     names = list(next(iter(panels.values())).index)
     figure, axes = _rows(width, names, len(panels))
     for ax, (title, table) in zip(axes, panels.items(), strict=True):
@@ -183,7 +214,22 @@ def intervals(
 def labelled_points(
     width: float, points: pd.DataFrame, x: tuple[str, Format], y_label: str, larger_is_better: bool
 ) -> Figure:
-    """Each row's two values as a point beside its name, on a logarithmic x axis, with the best at the top."""
+    """Each row's two values as a point beside its name, on a logarithmic x axis, with the best at the top.
+
+    Parameters
+    ----------
+    width : float
+        In inches.
+    points : DataFrame
+    x : tuple[str, callable]
+        The label and the tick format.
+    y_label : str
+    larger_is_better : bool
+
+    Returns
+    -------
+    Figure
+    """
     height = 2.5 + 0.05 * len(points)
     figure = Figure((width, height), dpi=72)  # so that a pixel is a point
     ax = figure.add_axes((0.68 / width, 0.42 / height, 1 - 0.85 / width, 1 - 0.5 / height))
@@ -228,7 +274,18 @@ def _free_box(spot: np.ndarray, half_size: np.ndarray, taken: list[Bbox], within
 
 
 def critical_difference(width: float, result: Comparison) -> Figure:
-    """Demšar's diagram, best on the left. Heights are in inches below the rank axis."""
+    """Demšar's diagram, best on the left. Heights are in inches below the rank axis.
+
+    Parameters
+    ----------
+    width : float
+        In inches.
+    result : Comparison
+
+    Returns
+    -------
+    Figure
+    """
     order, ranks, k = result.order, result.mean_ranks, len(result.order)
     labels = {
         name: f"{wrapped(name)} ({ranks[name]:.2f})" if width == WIDTH else wrapped(name, 13)

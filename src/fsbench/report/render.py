@@ -59,7 +59,18 @@ def html(page: Page) -> str:
 
 
 def files(page: Page, runs: pd.DataFrame) -> dict[str, bytes]:
-    """Every file of a report, by its path within the folder."""
+    """Every file of a report, by its path within the folder.
+
+    Parameters
+    ----------
+    page : Page
+    runs : DataFrame
+        As the user gave them.
+
+    Returns
+    -------
+    dict[str, bytes]
+    """
     images = _images(page, _UNDATED)
     tables = [item for item in exhibits(page.sections) if isinstance(item, Table)]
     return {

@@ -51,17 +51,41 @@ Format = Callable[[float], str]
 
 
 def house_style() -> AbstractContextManager:
-    """A context in which figures get our look, whatever the user's own settings."""
+    """A context in which figures get our look, whatever the user's own settings.
+
+    Returns
+    -------
+    AbstractContextManager
+    """
     return matplotlib.style.context(["default", _STYLE])
 
 
 def wrapped(name: object, width: int = 28) -> str:
-    """A name as a label, in lines of at most `width` characters."""
+    """A name as a label, in lines of at most `width` characters.
+
+    Parameters
+    ----------
+    name : object
+    width : int
+
+    Returns
+    -------
+    str
+    """
     return textwrap.fill(as_label(name), width)
 
 
 def extent(labels: Iterable[str]) -> tuple[float, int]:
-    """The inches that the widest of `labels` takes, and the lines that the tallest does."""
+    """The inches that the widest of `labels` takes, and the lines that the tallest does.
+
+    Parameters
+    ----------
+    labels : Iterable[str]
+
+    Returns
+    -------
+    tuple[float, int]
+    """
     lines = [label.split("\n") for label in labels]
     return max(_inches(line) for own in lines for line in own), max(map(len, lines))
 
@@ -72,7 +96,16 @@ def _inches(line: str) -> float:
 
 
 def styles(names: Iterable[str]) -> dict[str, dict]:
-    """A look for each series. The references are black or grey, and broken."""
+    """A look for each series. The references are black or grey, and broken.
+
+    Parameters
+    ----------
+    names : Iterable[str]
+
+    Returns
+    -------
+    dict[str, dict]
+    """
     names = sorted(set(names), key=str.casefold)
     looks = {
         name: {"color": COLOURS[i % len(COLOURS)], "marker": _MARKERS[i % len(_MARKERS)]}
@@ -85,13 +118,27 @@ def styles(names: Iterable[str]) -> dict[str, dict]:
 
 
 def ticks(axis: Axis, form: Format) -> None:
-    """Label the major ticks of `axis` with `form`, and no others."""
+    """Label the major ticks of `axis` with `form`, and no others.
+
+    Parameters
+    ----------
+    axis : Axis
+        "dataset", "fs", "classifier" or "preprocess".
+    form : callable
+    """
     axis.set_major_formatter(FuncFormatter(lambda value, _: form(value)))
     axis.set_minor_formatter(NullFormatter())
 
 
 def log_x(ax: Axes, form: Format, most: int) -> None:
-    """Make the x axis logarithmic, with about `most` ticks at round values."""
+    """Make the x axis logarithmic, with about `most` ticks at round values.
+
+    Parameters
+    ----------
+    ax : Axes
+    form : callable
+    most : int
+    """
     ax.set_xscale("log")
     low, high = ax.get_xlim()
     steps = (1,) if high / low > 10 ** (most / 3) else (1, 2, 5)

@@ -17,31 +17,79 @@ from fsbench.report.wording import capitalised, labelled, listed, number, p_is, 
 
 
 def leaders(ranks: pd.Series) -> list[str]:
-    """The best-ranked method, with any that tie with it. References lead only if there is nothing else."""
+    """The best-ranked method, with any that tie with it. References lead only if there is nothing else.
+
+    Parameters
+    ----------
+    ranks : Series
+        By method; less is better.
+
+    Returns
+    -------
+    list[str]
+    """
     real = [name for name in ranks.index if not is_reference(name)]
     ranks = ranks[real or list(ranks.index.difference([ALL_FEATURES]))].round(9)
     return list(ranks.index[ranks == ranks.min()])
 
 
 def ranks_first(names: Sequence[str]) -> str:
-    """Either "a ranks first" or "a and b rank joint first"."""
+    """Either "a ranks first" or "a and b rank joint first".
+
+    Parameters
+    ----------
+    names : Sequence[str]
+
+    Returns
+    -------
+    str
+    """
     return subject(names, "ranks first", "rank joint first")
 
 
 def behind(ranks: pd.Series) -> list[str]:
-    """The selectors or classifiers that rank below the leaders."""
+    """The selectors or classifiers that rank below the leaders.
+
+    Parameters
+    ----------
+    ranks : Series
+        By method; less is better.
+
+    Returns
+    -------
+    list[str]
+    """
     worse = ranks[ranks.round(9) > ranks[leaders(ranks)].round(9).max()].sort_values(kind="stable")
     return [name for name in worse.index if name != ALL_FEATURES]
 
 
 def random_caveat(ranks: pd.Series) -> str:
-    """Leaders are chosen among real selectors, which must not hide that chance did as well."""
+    """Leaders are chosen among real selectors, which must not hide that chance did as well.
+
+    Parameters
+    ----------
+    ranks : Series
+        By method; less is better.
+
+    Returns
+    -------
+    str
+    """
     unbeaten = ranks.index.difference([*leaders(ranks), *behind(ranks)])
     return ", but picking at random does at least as well" if any(map(is_random, unbeaten)) else ""
 
 
 def lead(others: Sequence[str], clear: Sequence[str]) -> str:
-    """A clause on which of `others` the leader is shown to be ahead of."""
+    """A clause on which of `others` the leader is shown to be ahead of.
+
+    Parameters
+    ----------
+    others, clear : Sequence[str]
+
+    Returns
+    -------
+    str
+    """
     close = [name for name in others if name not in clear]
     if not (clear and close):
         whom = listed(others) if len(others) < 3 else "every other" if clear else "the others"
@@ -50,7 +98,16 @@ def lead(others: Sequence[str], clear: Sequence[str]) -> str:
 
 
 def standing(result: Comparison) -> str:
-    """A sentence on how far the tests support the leader; none if nothing ranks below it."""
+    """A sentence on how far the tests support the leader; none if nothing ranks below it.
+
+    Parameters
+    ----------
+    result : Comparison
+
+    Returns
+    -------
+    str
+    """
     others, count = behind(result.mean_ranks), len(result.scores)
     if not others:
         return ""
@@ -62,7 +119,21 @@ def standing(result: Comparison) -> str:
 
 
 def ranking_blocks(result: Comparison, name: str, what: str, table: Table) -> list[Block]:
-    """The diagram, the estimates in `table`, and the tests."""
+    """The diagram, the estimates in `table`, and the tests.
+
+    Parameters
+    ----------
+    result : Comparison
+    name : str
+        The stem of its files.
+    what : str
+        The start of the caption.
+    table : Table
+
+    Returns
+    -------
+    list[Block]
+    """
     n, k = result.scores.shape
     if not result.tested:
         return [table]
@@ -90,12 +161,35 @@ def ranking_blocks(result: Comparison, name: str, what: str, table: Table) -> li
 
 
 def paired_test(result: Comparison) -> str:
-    """The name of the test on each pair."""
+    """The name of the test on each pair.
+
+    Parameters
+    ----------
+    result : Comparison
+
+    Returns
+    -------
+    str
+    """
     return "Wilcoxon's signed-rank test" if result.same_units else "the sign test"
 
 
 def pair_table(p_values: pd.DataFrame, alpha: float, name: str, test: str) -> Table:
-    """The lower triangle of a table of p-values."""
+    """The lower triangle of a table of p-values.
+
+    Parameters
+    ----------
+    p_values : DataFrame
+    alpha : float
+        Level of the tests.
+    name : str
+        The stem of its file.
+    test : str
+
+    Returns
+    -------
+    Table
+    """
     cells = p_values.map(wording.p_cell, alpha=alpha).where(np.tri(len(p_values), k=-1, dtype=bool), "")
     caption = (
         f"Every pair by {test}, with Holm's correction over all pairs. A star marks p < {alpha:g}, "
@@ -105,17 +199,45 @@ def pair_table(p_values: pd.DataFrame, alpha: float, name: str, test: str) -> Ta
 
 
 def has_folds(evidence: Evidence) -> bool:
-    """Whether every run has a score for each of several folds."""
+    """Whether every run has a score for each of several folds.
+
+    Parameters
+    ----------
+    evidence : Evidence
+
+    Returns
+    -------
+    bool
+    """
     return bool(evidence.runs[f"fold_{MERIT}"].map(np.size).gt(1).all())
 
 
 def is_tested_on_folds(evidence: Evidence) -> bool:
-    """Whether there is just one dataset, whose folds stand in for several."""
+    """Whether there is just one dataset, whose folds stand in for several.
+
+    Parameters
+    ----------
+    evidence : Evidence
+
+    Returns
+    -------
+    bool
+    """
     return evidence.datasets == 1 and has_folds(evidence)
 
 
 def versus(evidence: Evidence, control: str) -> pd.DataFrame | None:
-    """`Comparison.versus` across the datasets, or on the folds of the only one; None without opponents."""
+    """`Comparison.versus` across the datasets, or on the folds of the only one; None without opponents.
+
+    Parameters
+    ----------
+    evidence : Evidence
+    control : str
+
+    Returns
+    -------
+    DataFrame or None
+    """
     if evidence.comparison is None or control not in evidence.order:
         return None
     if is_tested_on_folds(evidence):
@@ -124,13 +246,34 @@ def versus(evidence: Evidence, control: str) -> pd.DataFrame | None:
 
 
 def clearly(table: pd.DataFrame, alpha: float) -> tuple[list[str], list[str]]:
-    """Those whom the control of a `versus` table is shown to beat, and those shown to beat it."""
+    """Those whom the control of a `versus` table is shown to beat, and those shown to beat it.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `versus`.
+    alpha : float
+        Level of the tests.
+
+    Returns
+    -------
+    tuple[list[str], list[str]]
+    """
     clear = table[table["p_value"] < alpha]
     return list(clear.index[clear["ahead"]]), list(clear.index[~clear["ahead"]])
 
 
 def better_and_worse(better: Sequence[str], worse: Sequence[str]) -> str:
-    """A clause on those that are clearly better or worse than something; none if there are none."""
+    """A clause on those that are clearly better or worse than something; none if there are none.
+
+    Parameters
+    ----------
+    better, worse : Sequence[str]
+
+    Returns
+    -------
+    str
+    """
     return listed(
         f"{subject(names, 'is', 'are') if len(names) < 3 else f'{len(names)} are'} clearly {side}"
         for side, names in {"better": better, "worse": worse}.items()
@@ -139,12 +282,34 @@ def better_and_worse(better: Sequence[str], worse: Sequence[str]) -> str:
 
 
 def record(table: pd.DataFrame, columns: Sequence[str] = ("wins", "ties", "losses")) -> pd.Series:
-    """Wins, ties and losses in one cell."""
+    """Wins, ties and losses in one cell.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `versus`.
+    columns : Sequence[str]
+
+    Returns
+    -------
+    Series
+    """
     return table[list(columns)].astype(str).agg("/".join, axis=1)
 
 
 def versus_cells(table: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
-    """A `versus` table as text, without the columns that there is too little evidence for."""
+    """A `versus` table as text, without the columns that there is too little evidence for.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `versus`.
+    evidence : Evidence
+
+    Returns
+    -------
+    DataFrame
+    """
     mixed = evidence.varies("metric")
     effects = table[["effect", "low", "high"]].map(partial(number, spec=".0%") if mixed else evidence.gain)
     cells = pd.DataFrame({"W/T/L": record(table), "Share won" if mixed else "Lead": effects["effect"]})

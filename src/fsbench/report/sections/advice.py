@@ -23,7 +23,16 @@ _GOALS = {
 
 
 def recommended(given: Evidence) -> Iterator[Section]:
-    """A selector and a subset size for each goal, task and classifier."""
+    """A selector and a subset size for each goal, task and classifier.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     evidence = given.having(GAIN)
     if (
         not evidence
@@ -71,7 +80,16 @@ def recommended(given: Evidence) -> Iterator[Section]:
 
 
 def stability(given: Evidence) -> Iterator[Section]:
-    """How far each selector's choices agree between folds."""
+    """How far each selector's choices agree between folds.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     if (evidence := given.having("stability")) is None:
         return
     scores = dataset_scores(evidence.runs, "stability")

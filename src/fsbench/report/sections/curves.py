@@ -21,7 +21,16 @@ _NOISE_AXES = {"noise.labels": "Labels changed", "noise.drop_irrelevant": "Irrel
 
 
 def subset_sizes(given: Evidence) -> Iterator[Section]:
-    """What keeping fewer features costs."""
+    """What keeping fewer features costs.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     evidence = given.having(GAIN)
     section = Section("How many features", opening=int(given.rule != "arena"))  # there the ratings lead
     for metric, own in evidence.split("metric").items() if evidence else []:
@@ -74,7 +83,16 @@ def _size_finding(evidence: Evidence, whole: Evidence) -> str:
 
 
 def noise(given: Evidence) -> Iterator[Section]:
-    """How scores hold up as labels are changed or irrelevant features are dropped."""
+    """How scores hold up as labels are changed or irrelevant features are dropped.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     for kind, runs in given.noise:
         (other,) = NOISES.keys() - {kind}
         held = runs[other].iloc[0]

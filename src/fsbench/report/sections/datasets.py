@@ -25,7 +25,16 @@ _MOST_VIEWS = 60
 
 
 def the_only_one(given: Evidence) -> Iterator[Section]:
-    """The main result of a study on one dataset."""
+    """The main result of a study on one dataset.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     evidence = given.having(MERIT)
     if evidence and evidence.metric != "recovery" and verdicts.is_tested_on_folds(evidence):
         section = _tests(evidence, "scores")
@@ -34,7 +43,16 @@ def the_only_one(given: Evidence) -> Iterator[Section]:
 
 
 def each(evidence: Evidence) -> Iterator[Section]:
-    """A view of each dataset."""
+    """A view of each dataset.
+
+    Parameters
+    ----------
+    evidence : Evidence
+
+    Yields
+    ------
+    Section
+    """
     views = []
     datasets = sorted(evidence.runs.groupby("dataset"), key=lambda pair: wording.alphabetical(str(pair[0])))
     for dataset, runs in datasets[:_MOST_VIEWS]:

@@ -22,13 +22,31 @@ _rating = partial(number, spec=".0f")
 
 
 def in_the_arena(evidence: Evidence) -> Iterator[Section]:
-    """The arena's main result."""
+    """The arena's main result.
+
+    Parameters
+    ----------
+    evidence : Evidence
+
+    Yields
+    ------
+    Section
+    """
     if evidence.rule == "arena" and evidence.datasets > 1:
         yield from _section(evidence)
 
 
 def elsewhere(evidence: Evidence) -> Iterator[Section]:
-    """A second view of any other study with enough datasets."""
+    """A second view of any other study with enough datasets.
+
+    Parameters
+    ----------
+    evidence : Evidence
+
+    Yields
+    ------
+    Section
+    """
     if evidence.rule != "arena" and evidence.datasets >= MIN_DATASETS and len(evidence.order) > 2:
         yield from _section(evidence)
 

@@ -12,7 +12,20 @@ from fsbench.report.wording import capitalised, counted, listed, subject
 
 
 def section(runs: pd.DataFrame, parts: list[Evidence], later_parts: list[str]) -> Section:
-    """The notes on all `runs`. Its one finding, if any, is what the opening must not leave unsaid."""
+    """The notes on all `runs`. Its one finding, if any, is what the opening must not leave unsaid.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    parts : list[Evidence]
+    later_parts : list[str]
+        The headings of all but the first.
+
+    Returns
+    -------
+    Section
+    """
     notes, caveats = Section("Notes"), []
     if len(failed := runs[runs["status"] != "finished"]):
         counts = failed["status"].str.replace("_", " ").value_counts()

@@ -17,7 +17,16 @@ from fsbench.report.wording import capitalised, labelled
 
 
 def ablations(evidence: Evidence) -> Iterator[Section]:
-    """Each selector's other variants against the one that is ranked."""
+    """Each selector's other variants against the one that is ranked.
+
+    Parameters
+    ----------
+    evidence : Evidence
+
+    Yields
+    ------
+    Section
+    """
     if not evidence.is_first or evidence.variants.empty:
         return
     section = Section("Options")

@@ -21,7 +21,16 @@ _HEADERS = CHARACTERISTICS | {"class_balance": "Balance", "mean_feature_correlat
 
 
 def tables(evidence: Evidence) -> Iterator[Section]:
-    """The datasets' characteristics, and their scores for each classifier and subset size."""
+    """The datasets' characteristics, and their scores for each classifier and subset size.
+
+    Parameters
+    ----------
+    evidence : Evidence
+
+    Yields
+    ------
+    Section
+    """
     blocks: list[Block] = list(_characteristics(evidence))
     runs = finished(evidence.attempted, MERIT)
     runs = runs[runs["fs"].isin(evidence.order) & runs["dataset"].isin(evidence.runs["dataset"])]
@@ -40,7 +49,24 @@ def tables(evidence: Evidence) -> Iterator[Section]:
 def score_table(
     evidence: Evidence, runs: pd.DataFrame, name: str, what: str, deviations: bool = False
 ) -> Table:
-    """Datasets × selectors, with the best of each row in bold and the mean ranks below."""
+    """Datasets × selectors, with the best of each row in bold and the mean ranks below.
+
+    Parameters
+    ----------
+    evidence : Evidence
+    runs : DataFrame
+        Tidy runs.
+    name : str
+        The stem of its file.
+    what : str
+        The start of the caption.
+    deviations : bool
+        Whether to add the deviation over folds and seeds.
+
+    Returns
+    -------
+    Table
+    """
     rows = runs.drop_duplicates("dataset").set_index("dataset").sort_index(key=_alphabetical)
     runs = pd.concat([runs, baseline_runs(runs, SCORE, MERIT)])
     methods = sorted(

@@ -28,7 +28,16 @@ _FAILED = -1e6  # a merit below any real one
 
 
 def selectors(given: Evidence) -> Iterator[Section]:
-    """Which selector scores best, and whether it beats keeping all features."""
+    """Which selector scores best, and whether it beats keeping all features.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     evidence = given.having(MERIT)
     if evidence is None or evidence.metric == "recovery" or verdicts.is_tested_on_folds(evidence):
         return
@@ -47,7 +56,20 @@ def selectors(given: Evidence) -> Iterator[Section]:
 
 
 def ranking(evidence: Evidence, title: str, name: str, whole: bool = True) -> Section:
-    """The selectors by the evidence's metric. Only a `whole` ranking lists every dataset and failure."""
+    """The selectors by the evidence's metric. Only a `whole` ranking lists every dataset and failure.
+
+    Parameters
+    ----------
+    evidence : Evidence
+    title : str
+    name : str
+        The stem of its files.
+    whole : bool
+
+    Returns
+    -------
+    Section
+    """
     result = evidence.comparison
     harsh = _ranks_with_failures(evidence) if whole else None
     findings = [_headline(evidence, harsh)]
@@ -144,7 +166,16 @@ def _add_baseline_columns(cells: pd.DataFrame, against: pd.DataFrame, evidence: 
 
 
 def control(given: Evidence) -> Iterator[Section]:
-    """One selector against each of the others."""
+    """One selector against each of the others.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     name, evidence = given.control, given.having(GAIN if given.control == ALL_FEATURES else MERIT)
     if name is None or evidence is None or (table := verdicts.versus(evidence, name)) is None:
         return
@@ -206,7 +237,16 @@ def _versus_blocks(table: pd.DataFrame, evidence: Evidence, name: str, on_folds:
 
 
 def tasks(given: Evidence) -> Iterator[Section]:
-    """Whether selection does the same to binary and to multiclass datasets."""
+    """Whether selection does the same to binary and to multiclass datasets.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     evidence = given.having(GAIN, "task")
     for own in evidence.split("metric").values() if evidence else []:
         if not own.varies("task") or pd.isna((test := task_difference(own.runs, GAIN)).z):
@@ -238,7 +278,16 @@ def tasks(given: Evidence) -> Iterator[Section]:
 
 
 def classifiers(given: Evidence) -> Iterator[Section]:
-    """Which classifier gains the most from selection."""
+    """Which classifier gains the most from selection.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     evidence = given.having(GAIN)
     if evidence is None or evidence.datasets == 1:
         return

@@ -16,7 +16,16 @@ _FEWEST = 3  # datasets and selectors, for groups to mean anything
 
 
 def selectors(given: Evidence) -> Iterator[Section]:
-    """Which selector finds the relevant features."""
+    """Which selector finds the relevant features.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     if (evidence := given.judged_by("recovery")) is None:
         return
     section = ranking(evidence, "Recovery", "recovery")
@@ -50,7 +59,19 @@ def _by_size(evidence: Evidence) -> Table:
 
 
 def grouped(runs: pd.DataFrame, alpha: float) -> tuple[pd.DataFrame, pd.Series] | None:
-    """The recovery table and its complexity groups, if the datasets fall into several."""
+    """The recovery table and its complexity groups, if the datasets fall into several.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+    alpha : float
+        Level of the tests.
+
+    Returns
+    -------
+    tuple[DataFrame, Series] or None
+    """
     scores = dataset_scores(candidates(runs), "recovery")
     if min(scores.shape) < _FEWEST or (groups := complexity_groups(scores, alpha)).max() == 1:
         return None
@@ -58,7 +79,19 @@ def grouped(runs: pd.DataFrame, alpha: float) -> tuple[pd.DataFrame, pd.Series] 
 
 
 def group_table(scores: pd.DataFrame, groups: pd.Series, name: str) -> Table:
-    """The members of each group, and the tests within and between them."""
+    """The members of each group, and the tests within and between them.
+
+    Parameters
+    ----------
+    scores : DataFrame
+    groups : Series
+    name : str
+        The stem of its file.
+
+    Returns
+    -------
+    Table
+    """
     tests = group_tests(scores, groups)
     cells = pd.DataFrame(
         {
@@ -76,7 +109,16 @@ def group_table(scores: pd.DataFrame, groups: pd.Series, name: str) -> Table:
 
 
 def complexity(given: Evidence) -> Iterator[Section]:
-    """Which datasets are hard."""
+    """Which datasets are hard.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     if (evidence := given.having("recovery")) and (found := grouped(evidence.runs, evidence.alpha)):
         scores, groups = found
         hardest = groups.index[groups == groups.max()]

@@ -30,7 +30,17 @@ _SAVINGS = {"train_time_change": "Training", "predict_time_change": "Prediction"
 
 
 def foreign_marks(runs: pd.DataFrame) -> tuple[pd.Series, str]:
-    """A dagger for each selector whose times are another machine's, and a sentence that explains it."""
+    """A dagger for each selector whose times are another machine's, and a sentence that explains it.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    tuple[Series, str]
+    """
     machines = timing_machines(runs)
     imported = runs["imported"].str.lower().eq("true").groupby(runs["fs"]).any()
     usual = machines[~imported].value_counts().index[:1]
@@ -40,7 +50,16 @@ def foreign_marks(runs: pd.DataFrame) -> tuple[pd.Series, str]:
 
 
 def selection_time(given: Evidence) -> Iterator[Section]:
-    """Which selector is quickest, which is slowest, and what that buys in score."""
+    """Which selector is quickest, which is slowest, and what that buys in score.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     if (evidence := given.judged_by(_TIME)) is None:
         return
     log_times = -dataset_scores(evidence.runs, MERIT)
@@ -167,7 +186,16 @@ def _drivers(evidence: Evidence, order: list[str]) -> list[Block]:
 
 
 def training_time(given: Evidence) -> Iterator[Section]:
-    """Whether the classifiers train quicker on the selected features."""
+    """Whether the classifiers train quicker on the selected features.
+
+    Parameters
+    ----------
+    given : Evidence
+
+    Yields
+    ------
+    Section
+    """
     if (evidence := given.having("train_time_s", "baseline_train_time_s", "train_time_change")) is None:
         return
     section = Section("Time saved", findings=[_training_finding(evidence)])

@@ -158,7 +158,7 @@ def test_an_option_tried_on_some_datasets_gets_a_curve_and_leaves_the_ranking_al
 def test_the_ranked_variant_is_the_default_and_not_the_luckiest():
     runs = grid(dataset=["d", "e"], fs="relieff", fs__k=[3, 5, 9])
     answer = answer_of(runs.assign(r2=[0.9, 0.5, 0.7] * 2, fs_default=["false", "true", "false"] * 2))
-    assert "its mean R² is 0.500" in answer and "ReliefF is ranked with k=5" in answer
+    assert "mean R² is 0.500" in answer and "ReliefF is ranked with k=5" in answer
 
 
 def test_further_seeds_for_some_selectors_get_a_whole_heading():
@@ -176,7 +176,7 @@ def test_the_arena_opens_with_its_leaderboard():
     board = cells(page, "leaderboard")
     assert list(board) == ["Elo", "95% interval", "Validity", "Stability", "Median time"]
     assert board.loc["Random", "Elo"] == "1000" and "All features" in board.index
-    assert list(cells(page, "leaderboard-by-task")) == ["binary", "multiclass", "regression"]
+    assert list(cells(page, "leaderboard-by-task")) == ["Binary", "Multiclass", "Regression"]
     assert [len(cells(page, f"leaderboard-by-{view}").columns) for view in ("model", "size")] == [2, 2]
 
 

@@ -39,6 +39,15 @@ def test_folds_separate_a_real_gain():
         analysis.fold_scores(accuracy_runs(2))
 
 
+@pytest.mark.parametrize(("logged", "ratio"), [({"test_train_ratio": 0.25}, 0.25), ({}, 1)])
+def test_repeated_or_shuffled_splits_are_not_taken_for_many_small_folds(logged, ratio):
+    gains = np.random.default_rng(0).normal(0.01, 0.02, 50)
+    runs = grid(dataset="d", fs="a", split="custom", r2=0.5, baseline_r2=0.5, **logged)
+    scores = analysis.fold_scores(runs.assign(fold_r2=[0.5 + gains], fold_baseline_r2=[[0.5] * 50]))
+    t = gains.mean() / np.sqrt(gains.var(ddof=1) * (1 / 50 + ratio))
+    assert analysis.compare_folds(scores).loc["a", ALL_FEATURES] == pytest.approx(2 * stats.t.sf(t, 49))
+
+
 def test_task_difference_counts_datasets_and_ignores_random():
     runs = analysis.tidy(accuracy_runs(12, {"gini": 0, "mrmr": 0, "random": -0.3}))
     means = runs.query("fs != 'random'").groupby(["task", "dataset"])["balanced_accuracy_change"].mean()

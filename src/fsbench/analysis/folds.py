@@ -36,15 +36,16 @@ class Difference(NamedTuple):
     p_value: float
 
 
-def corrected_t_test(differences: ArrayLike, folds: int | None = None, alpha: float = 0.05) -> Difference:
+def corrected_t_test(differences: ArrayLike, folds: float | None = None, alpha: float = 0.05) -> Difference:
     """Test two methods' differences on the folds of a cross-validation, after Nadeau and Bengio (2003).
 
     Parameters
     ----------
     differences : array-like
         One for each fold.
-    folds : int, optional
-        The folds of one cross-validation, if the differences come from several repeats of it.
+    folds : float, optional
+        The folds of one cross-validation, if the differences come from several repeats of it. For any other
+        way of splitting, 1 + training rows / test rows.
     alpha : float
         The interval covers 1 − alpha.
 
@@ -61,7 +62,7 @@ def corrected_t_test(differences: ArrayLike, folds: int | None = None, alpha: fl
     check_alpha(alpha)
     values = np.round(np.asarray(differences, dtype=float).ravel(), DIGITS)
     folds = len(values) if folds is None else folds
-    if not 2 <= folds <= len(values) or not np.isfinite(values).all():
+    if not 1 < folds <= len(values) or not np.isfinite(values).all():
         raise InputError("The corrected t-test needs a finite difference for each of at least two folds.")
     mean = values.mean()
     error = np.sqrt(values.var(ddof=1) * (1 / len(values) + 1 / (folds - 1)))
@@ -73,21 +74,41 @@ def corrected_t_test(differences: ArrayLike, folds: int | None = None, alpha: fl
     return Difference(float(mean), float(mean - margin), float(mean + margin), float(p_value))
 
 
-def fold_difference(differences: pd.Series, alpha: float = 0.05) -> Difference:
+def effective_folds(runs: pd.DataFrame) -> float:
+    """The k of a k-fold cross-validation whose training sets overlap as much as those of `runs`.
+
+    Parameters
+    ----------
+    runs : DataFrame
+        Tidy runs.
+
+    Returns
+    -------
+    float
+        Infinite for ordinary folds, which need only be counted.
+    """
+    unknown = runs["split"].isin(["custom", "time"]).astype(float)  # assume halves, to be safe
+    ratio = runs["test_train_ratio"].fillna(unknown).max()
+    return 1 + 1 / ratio if ratio else np.inf
+
+
+def fold_difference(differences: pd.Series, alpha: float, most_folds: float) -> Difference:
     """The corrected t-test on differences by (seed, fold), of which some may be undefined.
 
     Parameters
     ----------
     differences : Series
     alpha : float
-        Level of the tests.
+        The interval covers 1 − alpha.
+    most_folds : float
+        From `effective_folds`.
 
     Returns
     -------
     Difference
     """
     known = differences.dropna()
-    folds = known.index.get_level_values(-1).nunique()
+    folds = min(known.index.get_level_values(-1).nunique(), most_folds)
     return corrected_t_test(known, folds, alpha) if folds > 1 else Difference(known.mean(), *[np.nan] * 3)
 
 
@@ -128,7 +149,9 @@ def fold_table(runs: pd.DataFrame, column: str) -> pd.DataFrame:
     -------
     DataFrame
     """
-    return by_fold(runs, column, "fs", "seed").groupby(["seed", "fold", "fs"]).mean().unstack()
+    table = by_fold(runs, column, "fs", "seed").groupby(["seed", "fold", "fs"]).mean().unstack()
+    table.attrs["folds"] = effective_folds(runs)  # for the tests, which are given nothing but the table
+    return table
 
 
 def fold_scores(runs: pd.DataFrame, metric: MetricChoice = None) -> pd.DataFrame:
@@ -182,7 +205,10 @@ def compare_folds(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.Dat
     {'b': 1.0, 'a': 0.002}
     """
     order = list(scores.mean().sort_values(ascending=not higher_is_better, kind="stable").index)
-    p_values = [fold_difference(scores[a] - scores[b]).p_value for a, b in combinations(order, 2)]
+    folds = scores.attrs.get("folds", np.inf)
+    p_values = [
+        fold_difference(scores[a] - scores[b], 0.05, folds).p_value for a, b in combinations(order, 2)
+    ]
     return pair_matrix(holm(p_values), order)
 
 
@@ -202,7 +228,10 @@ def versus_on_folds(scores: pd.DataFrame, control: str, alpha: float) -> pd.Data
     DataFrame
     """
     leads = scores.drop(columns=control).rsub(scores[control], axis=0).round(DIGITS)
-    rows = {name: (*wins_ties_losses(lead), *fold_difference(lead, alpha)) for name, lead in leads.items()}
+    folds = scores.attrs["folds"]
+    rows = {
+        name: (*wins_ties_losses(lead), *fold_difference(lead, alpha, folds)) for name, lead in leads.items()
+    }
     table = pd.DataFrame.from_dict(
         rows, "index", columns=["wins", "ties", "losses", "effect", "low", "high", "p_value"]
     )

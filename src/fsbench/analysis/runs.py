@@ -31,7 +31,7 @@ _OPTIONAL_NUMBERS = [
     *METRICS,
     *CHARACTERISTICS,
     *("baseline_balanced_accuracy", "balanced_accuracy_change", "recovery", "stability", "validity"),
-    *("n_selected", "n_repeats", "n_irrelevant", "time_ms", "fs_runtime_s"),
+    *("n_selected", "n_repeats", "n_irrelevant", "test_train_ratio", "time_ms", "fs_runtime_s"),
     *("train_time_s", "baseline_train_time_s", "train_time_change"),
     *("predict_time_s", "baseline_predict_time_s", "predict_time_change"),
 ]

@@ -8,7 +8,14 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 
-from fsbench.analysis.folds import by_fold, column_frequency, compare_folds, fold_difference, fold_scores
+from fsbench.analysis.folds import (
+    by_fold,
+    column_frequency,
+    compare_folds,
+    effective_folds,
+    fold_difference,
+    fold_scores,
+)
 from fsbench.analysis.matching import is_random, is_reference, matched, with_all_features
 from fsbench.analysis.ranking import DIGITS, MIN_DATASETS, holm
 from fsbench.analysis.scores import MERIT, SCORE
@@ -92,7 +99,8 @@ def _choices(evidence: Evidence) -> pd.DataFrame:
         by_fold(runs, column, *_CHOICE, "seed").groupby([*_CHOICE, "seed", "fold"]).mean()
         for column in (MERIT, f"baseline_{MERIT}")
     )
-    tests = [fold_difference(gains, evidence.alpha) for _, gains in (own - baseline).groupby(_CHOICE)]
+    folds = effective_folds(runs)
+    tests = [fold_difference(gains, evidence.alpha, folds) for _, gains in (own - baseline).groupby(_CHOICE)]
     choices = choices.reset_index().join(pd.DataFrame(tests)).round({MERIT: DIGITS})
     choices["p_value"] = holm(choices["p_value"])
     choices["name"] = choices["fs"]
@@ -174,7 +182,8 @@ def _by_size(evidence: Evidence, whole: Evidence, name: str) -> list[Block]:
         return []
     runs = with_all_features(runs.assign(k=runs["subset.value"].map(sizes)), SCORE)
     folds = by_fold(runs, SCORE, "fs", "k", "seed").groupby(["fs", "k", "seed", "fold"]).mean().dropna()
-    values, count = folds.groupby(["fs", "k"]), folds.index.get_level_values("fold").nunique()
+    values = folds.groupby(["fs", "k"])
+    count = min(folds.index.get_level_values("fold").nunique(), effective_folds(runs))
     errors = values.std() * np.sqrt(1 / values.size() + (1 / (count - 1) if count > 1 else 0))
     errors = errors.unstack().dropna(how="all")
     banded = whole.for_curves(errors[[not is_reference(name) for name in errors.index]], _MOST_BANDS)

@@ -253,16 +253,16 @@ def test_explain_names_the_pick_that_a_dropped_column_repeats():
     X = (
         pd.DataFrame(rng.normal(size=(400, 3)), columns=["a", "b", "noise"])
         .eval("copy = exp(b)")
-        .assign(flat=1)
+        .assign(flat=1, id=[f"row {i}" for i in range(400)])
     )
     fitted = CMIM(2).fit(X, 2 * X.a + X.b > 0)
     report = fitted.explain(X)
-    assert report.index.tolist() == ["a", "b", "noise", "copy", "flat"]
+    assert report.index.tolist() == ["a", "b", "noise", "copy", "flat", "id"]
     assert (
         report["rank"][:2].tolist() == [1, 2] and report.criterion[:2].tolist() == fitted.criterion_.tolist()
     )
     assert report.loc["copy", ["redundant_with", "redundancy"]].tolist() == ["b", 1]
-    assert report.redundancy["noise"] < 0.02 and pd.isna(report.redundant_with["flat"])
+    assert report.redundancy["noise"] < 0.02 and report.redundant_with[["noise", "flat", "id"]].isna().all()
 
 
 def test_cfs_searches_for_auto_beside_other_sizes():

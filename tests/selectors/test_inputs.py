@@ -85,6 +85,23 @@ def test_python_objects_in_a_list_of_rows():
     np.testing.assert_array_equal(table.X, [[86400, 1.5, 0, 7], [np.nan, np.nan, 1, 8]])
 
 
+def test_masked_cells_and_cells_that_a_sparse_frame_leaves_out_are_missing():
+    expected = np.where(X > -1, X, np.nan)
+    for given in np.ma.masked_less(X, -1), pd.DataFrame(expected).astype(pd.SparseDtype(float)):
+        np.testing.assert_array_equal(read_table(given).X, expected)
+
+
+def test_lazy_tables_and_columns_of_lists_are_refused_by_name():
+    frame = pl.DataFrame({"tags": [[1, 2], [3]]})
+    for given, message in (frame.lazy(), "collect"), (frame, "'tags' of X holds lists"):
+        with pytest.raises(TypeError, match=message):
+            read_table(given)
+
+
+def test_a_date_as_the_target_is_a_number():
+    assert read_table(X[:2], pd.to_datetime(["1970-01-02", "1970-01-01"])).y.tolist() == [86400.0, 0.0]
+
+
 def test_numbers_with_a_stray_word_are_not_taken_for_labels():
     with pytest.raises(ValueError, match=r"Column 'bad' .* '\?' is not numeric.*'category'"):
         read_table(pd.DataFrame({"bad": [*map(str, X[:, 0]), "?"]}))
@@ -172,3 +189,9 @@ def test_any_subclass_takes_keep_task_and_shares():
 def test_bad_sizes_and_kept_columns_are_refused(selector, message):
     with pytest.raises(ValueError, match=message):
         selector.fit(X, y)
+
+
+@pytest.mark.parametrize("size", [0, -1, 2.5, "all"])
+def test_search_refuses_what_is_no_size(size):
+    with pytest.raises(ValueError, match=f"{size!r} is none"):
+        First().search(X, y, [3, size])

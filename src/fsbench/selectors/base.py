@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from .inputs import as_frame, read_table
+from .inputs import as_frame, is_numeric_dtype, read_table
 from .table import Table
 
 TIE = 1e-10  # scores closer than this differ by rounding alone
@@ -204,7 +204,7 @@ class Selector(SelectorMixin, BaseEstimator):
         selected = (X if frame is None else frame.to_pandas()).iloc[:, columns]
         if output != "default":
             return selected
-        if len(columns) and all(dtype.kind in "fiub" for dtype in selected.dtypes):
+        if len(columns) and all(map(is_numeric_dtype, selected.dtypes)):
             return check_array(selected, accept_sparse="csr", dtype=None, ensure_all_finite=False)
         return selected.to_numpy()
 
@@ -222,6 +222,7 @@ class Selector(SelectorMixin, BaseEstimator):
             A row per column, the picks first. A pick has its ``rank`` and, from a greedy selector, the
             ``criterion``'s value. A dropped column has ``redundant_with``, the pick that shares most
             information with it, and that ``redundancy`` as symmetrical uncertainty, from 0 to 1.
+            No pick is named if chance would explain that much.
         """
         from .redundancy import most_redundant  # which builds on this module
 
@@ -362,6 +363,10 @@ def take_best(scores: np.ndarray, free: np.ndarray) -> int:
 
 
 def _count(size: Any, n_columns: int) -> int:
+    if not (isinstance(size, Real) and size > 0 and (size <= 1 or isinstance(size, Integral))):
+        raise ValueError(
+            f"A size is a count from 1, a share in (0, 1] or 'auto', and {size!r} is none of these."
+        )
     return min(int(size) if isinstance(size, Integral) else max(round(size * n_columns), 1), n_columns)
 
 

@@ -136,7 +136,11 @@ class Counts(ABC):
 
     def redundancy(self, column: int) -> np.ndarray:
         """Return I(X;S)."""
-        return self.entropy - self._entropy_given(*tally.group_rows(self.codes(column), self.rows))
+        return self.shared_with(self.codes(column))
+
+    def shared_with(self, codes: np.ndarray) -> np.ndarray:
+        """Return the mutual information with any codes of the rows."""
+        return self.entropy - self._entropy_given(*tally.group_rows(codes, self.rows))
 
     def entropies_given(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """Return H(X|S) and H(X|S,Y)."""

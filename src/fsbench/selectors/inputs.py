@@ -80,7 +80,8 @@ def as_frame(X: Any) -> Any:
     """
     if isinstance(X, np.ndarray | pd.DataFrame):
         return None
-    frame = nw.from_native(X, eager_only=True, pass_through=True)
+    if isinstance(frame := nw.from_native(X, pass_through=True), nw.LazyFrame):
+        raise TypeError("X is a lazy table. Collect its rows first, for instance with X.collect().")
     return frame if isinstance(frame, nw.DataFrame) else None
 
 
@@ -88,6 +89,8 @@ def _read_columns(X: Any) -> tuple[Any, np.ndarray]:
     """Return X as floats, and which columns are categories."""
     if type(X) is np.ndarray and X.dtype in FLOATS and X.ndim == 2 and X.size:
         return X, np.zeros(X.shape[1], bool)  # check_array would take as long as a small fit
+    if isinstance(X, np.ma.MaskedArray):
+        X = X.astype(float).filled(np.nan)
     if not (issparse(X) or isinstance(X, pd.DataFrame)):
         cells = np.asarray(X)
         if cells.ndim == 2 and cells.dtype.kind in "OUSMm":
@@ -95,7 +98,7 @@ def _read_columns(X: Any) -> tuple[Any, np.ndarray]:
     categories = []
     if isinstance(X, pd.DataFrame):
         X = X.copy(deep=False)
-        for position in np.flatnonzero([dtype.kind not in "fiubc" for dtype in X.dtypes]):
+        for position in np.flatnonzero([not is_numeric_dtype(dtype) for dtype in X.dtypes]):
             column = X.iloc[:, position]
             if (numbers := _as_numbers(column)) is None:
                 numbers = pd.factorize(column, use_na_sentinel=False)[0]
@@ -108,6 +111,22 @@ def _read_columns(X: Any) -> tuple[Any, np.ndarray]:
         with suppress(ValueError):  # scikit-learn's trees take only short indices
             values.indices, values.indptr = safely_cast_index_arrays(values)
     return values, np.isin(np.arange(values.shape[1]), categories)
+
+
+def is_numeric_dtype(dtype: Any) -> bool:
+    """Say whether scikit-learn reads a pandas column as it is. If sparse, it must leave out only zeros.
+
+    Parameters
+    ----------
+    dtype : dtype
+
+    Returns
+    -------
+    bool
+    """
+    return dtype.kind in "fiubc" and not (
+        isinstance(dtype, pd.SparseDtype) and (pd.isna(dtype.fill_value) or dtype.fill_value != 0)
+    )
 
 
 def _as_numbers(column: pd.Series) -> np.ndarray | None:
@@ -128,7 +147,9 @@ def _as_numbers(column: pd.Series) -> np.ndarray | None:
     except TypeError as error:  # a cell that is neither a number nor text
         raise TypeError(f"Column {column.name!r} of X cannot be read: {error}.") from None
     except ValueError:
-        levels = pd.Series(column.dropna().unique(), dtype=object)
+        if not all(map(pd.api.types.is_hashable, column)):
+            raise TypeError(f"Column {column.name!r} of X holds lists. Spread them into columns.") from None
+    levels = pd.Series(column.dropna().unique(), dtype=object)
     words = levels[pd.to_numeric(levels, errors="coerce").isna()]
     if len(words) <= (1 - MOSTLY) * len(levels):
         raise ValueError(
@@ -143,6 +164,8 @@ def _read_target(y: Any, task: str) -> tuple[np.ndarray, np.ndarray | None]:
     is_category = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
     if not (type(y) is np.ndarray and y.ndim == 1):
         y = column_or_1d(y, warn=True)
+    if task != "classification" and y.dtype.kind in "Mm":
+        y, task = _as_numbers(pd.Series(y)), "regression"
     codes, values = pd.factorize(y, sort=True)
     if (codes < 0).any():
         raise ValueError("y contains NaN. Drop the rows that have no target.")

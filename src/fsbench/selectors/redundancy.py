@@ -6,7 +6,10 @@ import numpy as np
 
 from .base import TIE
 from .information import count
+from .robust import MAX_LEVELS
 from .table import Table
+
+CHANCE_ROWS = 10  # unrelated columns seldom share more than this over the number of rows
 
 
 def most_redundant(table: Table, picks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -28,8 +31,13 @@ def most_redundant(table: Table, picks: np.ndarray) -> tuple[np.ndarray, np.ndar
     """
     counts = count(replace(table, y=None), robust=True)
     partners, shares = np.full(counts.n_columns, -1), np.zeros(counts.n_columns)
+    many_levels, rng = table.categorical & (table.high >= MAX_LEVELS), np.random.default_rng(0)
     for pick in picks:
-        uncertainty = counts.uncertainty(pick)
-        closer = uncertainty > shares + TIE
-        partners[closer], shares[closer] = pick, uncertainty[closer]
-    return partners, shares
+        # Counting corrects too little for chance where cells hold a row or two. A shuffle shows what is left.
+        thin = many_levels | many_levels[pick]
+        chance = thin * counts.shared_with(rng.permutation(counts.codes(pick))) if thin.any() else 0
+        most = (counts.entropy + counts.entropy[pick]) / 2
+        share = (counts.redundancy(pick) - chance) / np.maximum(most - chance, TIE)
+        closer = share > shares + TIE
+        partners[closer], shares[closer] = pick, share[closer]
+    return np.where(shares > CHANCE_ROWS / counts.n_rows, partners, -1), shares

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -363,11 +363,11 @@ def take_best(scores: np.ndarray, free: np.ndarray) -> int:
 
 
 def _count(size: Any, n_columns: int) -> int:
-    if not (isinstance(size, Real) and size > 0 and (size <= 1 or isinstance(size, Integral))):
-        raise ValueError(
-            f"A size is a count from 1, a share in (0, 1] or 'auto', and {size!r} is none of these."
-        )
-    return min(int(size) if isinstance(size, Integral) else max(round(size * n_columns), 1), n_columns)
+    if isinstance(size, int | np.integer) and size > 0:
+        return min(int(size), n_columns)
+    if isinstance(size, float | np.floating) and 0 < size <= 1:
+        return max(round(float(size) * n_columns), 1)
+    raise ValueError(f"A size is a count from 1, a share in (0, 1] or 'auto', and {size!r} is none of these.")
 
 
 def _kept_first(order: np.ndarray, table: Table) -> np.ndarray:

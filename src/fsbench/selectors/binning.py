@@ -51,7 +51,7 @@ def bin_columns(table: Table, n_bins: int, strategy: str, n_jobs: int | None) ->
     Returns
     -------
     ndarray or Entries
-        Tiles for a dense table, and entries for a sparse one. The codes are the same.
+        Tiles for a dense table, and entries for a sparse one. They part the rows alike.
     """
     most = max(table.X.shape[0] // 3, 2)
     n_bins = min(n_bins, most)
@@ -95,7 +95,7 @@ def _bin_by_width(table: Table, n_bins: int, kept: np.ndarray, n_jobs: int | Non
         X, codes = X.tocsc(), (np.empty(X.nnz, dtype), np.empty(len(low), dtype))
         bins.bin_entries_by_width(X.data, X.indptr, rule, codes)
         return _unusual_entries(X.indptr, X.indices, *codes)
-    tiles = empty_tiles(*X.shape, dtype)
+    tiles = empty_tiles(len(X), len(low), dtype)
     map_blocks(
         lambda *rows: bins.bin_rows_by_width(X, rule, *rows, tiles), len(X), threads_for(X.size, n_jobs)
     )

@@ -62,8 +62,11 @@ def _awkward_tables(
 ) -> Iterator[tuple[str, Any, np.ndarray]]:
     """Yield each case's name, X and y. Values are positive, which some selectors need."""
     X, cause = rng.normal(6, 1, (n_rows, N_COLUMNS)), rng.normal(size=n_rows)
-    cuts = {"binary": [0], "multiclass": [-0.4, 0.4], "regression": None}[task]
-    y = cause if cuts is None else np.digitize(cause, cuts)
+    y = (
+        cause
+        if task == "regression"
+        else np.digitize(cause, {"binary": [0.0], "multiclass": [-0.4, 0.4]}[task])
+    )
 
     def correlated(strength: float) -> np.ndarray:
         return 6 + strength * cause + np.sqrt(1 - strength**2) * rng.normal(size=n_rows)

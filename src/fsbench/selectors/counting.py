@@ -46,8 +46,8 @@ class Counting(Selector):
 
     Parameters
     ----------
-    {size}
-    {parameters}
+    n_features_to_select, robust, n_bins, strategy, keep, task, n_jobs
+        As for `MutualInfo`.
     """
 
     _parameter_constraints: dict = {

@@ -168,9 +168,8 @@ class Counts(ABC):
         pick = yield self.relevance
         lowest = np.inf if joint else self.relevance
         while True:
-            pick = yield (
-                lowest := np.minimum(lowest, self.relevance_given(pick) + joint * self.relevance[pick])
-            )
+            lowest = np.minimum(lowest, self.relevance_given(pick) + joint * self.relevance[pick])
+            pick = yield lowest
 
 
 class _DenseCounts(Counts):

@@ -90,7 +90,7 @@ def _read_columns(X: Any) -> tuple[Any, np.ndarray]:
     if type(X) is np.ndarray and X.dtype in FLOATS and X.ndim == 2 and X.size:
         return X, np.zeros(X.shape[1], bool)  # check_array would take as long as a small fit
     if isinstance(X, np.ma.MaskedArray):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     if not (issparse(X) or isinstance(X, pd.DataFrame)):
         cells = np.asarray(X)
         if cells.ndim == 2 and cells.dtype.kind in "OUSMm":

@@ -82,9 +82,9 @@ def bin_entries_by_width(values: np.ndarray, starts: np.ndarray, rule: tuple, co
 
 
 @kernel(inline="always")
-def _key(value: float, origin: float, n_bits: int) -> int:
+def _key(value: float, origin: float, n_bits: int) -> Any:
     """Return a signed key of so many bits: 0 for the origin, and the largest of all for NaN."""
-    bits = np.float64(value - origin + 0.0).view(np.int64)  # adding 0 turns -0.0 into 0.0
+    bits: Any = np.float64(value - origin + 0.0).view(np.int64)  # adding 0 turns -0.0 into 0.0
     bits = bits ^ (bits >> 63 & LARGEST) if value == value else LARGEST
     return bits >> 64 - n_bits
 
@@ -141,7 +141,7 @@ def _count_below(ordered: np.ndarray, key: int) -> int:
 
 
 @kernel(_nrt=False)
-def _run(ordered: np.ndarray, n_zeros: int, place: int) -> tuple[int, int, int]:
+def _run(ordered: np.ndarray, n_zeros: int, place: int) -> tuple:
     """Return the key at a place in a sorted column, and the range of places that hold it.
 
     The column is ``ordered`` with ``n_zeros`` more zeros.
@@ -156,7 +156,7 @@ def _run(ordered: np.ndarray, n_zeros: int, place: int) -> tuple[int, int, int]:
             return key, place, place + 1
     else:
         past = place - _count_below(ordered, 0)
-        key = 0 if 0 <= past < n_zeros else np.int64(ordered[place - n_zeros * (past > 0)])
+        key = np.int64(0 if 0 <= past < n_zeros else ordered[place - n_zeros * (past > 0)])
     start, stop = _count_below(ordered, key), _count_below(ordered, key + 1)
     return key, start + n_zeros * (key > 0), stop + n_zeros * (key >= 0)
 

@@ -133,6 +133,13 @@ def test_a_selector_that_hangs_crashes_or_raises_is_dropped_and_named(rng, one_j
     assert all(why in " ".join(result.failures) for why in ("time_limit", "exit code 3", "ZeroDivisionError"))
 
 
+def test_a_timeout_ends_the_search_and_names_what_was_not_tried(rng, one_judge):
+    result = recommend(*shop(rng, 100), **QUICK | {"fs": lambda X, y: X[0], "trials": None, "timeout": 1e-3})
+    assert (result.fs, len(result.final.trials)) == ("all", 1)
+    assert "budget ran out" in result.notes[0]
+    assert recommend(*shop(rng, 100), **QUICK | {"fs": lambda X, y: X[0], "timeout": 1000}).failures == []
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

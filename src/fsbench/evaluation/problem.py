@@ -105,7 +105,7 @@ class Problem:
         subject = f"column {names} alone gives" if len(leaks) == 1 else f"each of the columns {names} gives"
         return [
             f"Likely leak: {subject} the target away. If it is not known when a prediction is due, "
-            "leave it out with dataset.drop."
+            "leave it out (dataset.drop)."
         ]
 
     def fold(self, index: int) -> Fold:

@@ -39,8 +39,6 @@ from .rule import SizeRule, Yardstick
 from .search import Budget, Searches
 from .space import Space
 
-DEFAULT_TRIALS = 16
-
 
 def recommend(
     X: Any,
@@ -91,7 +89,7 @@ def recommend(
     split : {"auto", "plain"}
         "plain" gives ordinary folds even where rows are copies, share a subject or follow a date.
     trials : int, optional
-        For each search. By default 16, or no limit if there is a timeout.
+        For each search. By default two for each candidate and three more, or no limit under a timeout.
     timeout : float, optional
         Seconds for the whole call.
     time_limit : float, optional
@@ -229,7 +227,7 @@ def recommend_for(
         open_journal(storage, key, len(nesting.searches), force=command.force) as journal,
     ):
         rule = SizeRule(yardstick, _max_loss(command.max_loss, yardstick, evaluator))
-        budget = Budget(command.trials or (None if command.timeout else DEFAULT_TRIALS), command.timeout)
+        budget = Budget(command.trials or (None if command.timeout else space.usual_trials), command.timeout)
         searches = Searches(evaluator, journal, rule, budget, start)
         searches.run(lambda share: progress(0.9 * share))
         held_out = assess(searches, judges)

@@ -149,7 +149,8 @@ class Evaluator:
                 return failure
             worker.holds = self.problem.key
         limit = max(min(self.limit(method) or inf, self.deadline - monotonic()), 1e-3)
-        return worker.run(receive, job, None if limit == inf else limit, *arguments)
+        can_be_kept = limit < inf and self._pool.n_workers  # nothing can stop the calling process
+        return worker.run(receive, job, limit if can_be_kept else None, *arguments)
 
     def _drop(self, method: Method, failure: Failure) -> bool:
         reason, limit = " ".join(failure.summary.split()), self.limit(method)

@@ -18,7 +18,6 @@ from fsbench.spreadsheet import without_formulas
 from .result import Recommendation
 from .rule import baseline
 from .space import KEEP_ALL, KEEP_NONE
-from .verdict import number
 
 MAX_BARS, MAX_ROWS, MAX_NOTEBOOK_ROWS, MAX_CELL = 30, 200, 25, 120
 PALE, ORANGE = "#bbbbbb", COLOURS[1]
@@ -108,7 +107,7 @@ def size_figure(result: Recommendation, width: float = WIDTH) -> Figure:
         axes.axhline(result.chance_score, color=GREY, linestyle="--", label="chance")
     else:
         axes.axhline(
-            sign * (whole.mean - result.max_loss), color=GREY, linestyle="--", label="max_loss from all"
+            sign * (whole.mean - result.max_loss), color=GREY, linestyle="--", label="the loss allowed"
         )
         axes.plot(
             result.n_features,
@@ -152,7 +151,7 @@ def _page(result: Recommendation) -> Page:
         Section("The columns", tables),
         Section("Method", [*_method(result), *dataset.notes, *result.failures, *result.notes]),
     ]
-    return Page(f"Columns to keep in {dataset.name}", f"{dataset.describe()}.", result.verdict, sections)
+    return Page("Which columns to keep", f"{dataset.name}: {dataset.describe()}.", result.verdict, sections)
 
 
 def _table(name: str, caption: str, columns: pd.DataFrame) -> Table:
@@ -160,7 +159,7 @@ def _table(name: str, caption: str, columns: pd.DataFrame) -> Table:
         caption += f" These are the first {MAX_ROWS} of {len(columns):,}; columns.csv has all."
     cells = _cells(columns.head(MAX_ROWS))
     is_shown = (cells != "").any() & (cells != "selected").any()
-    is_shown["Kept"] = name == "leaks"
+    is_shown["Kept"], is_shown["Chosen"] = name == "leaks", name != "dropped"
     n_numbers = is_shown[["Importance", "Chosen"]].sum()
     return Table(name, caption, cells.loc[:, is_shown], text_columns=is_shown.sum() - n_numbers)
 
@@ -179,7 +178,10 @@ def _method(result: Recommendation) -> list[str]:
 
 
 def _cells(columns: pd.DataFrame) -> pd.DataFrame:
-    stand_ins = columns["interchangeable_with"]
+    stand_ins, importance = columns["interchangeable_with"], columns["importance"]
+    decimals = (
+        int(np.clip(2 - np.floor(np.log10(importance.abs().max() or 1)), 0, 12)) if importance.count() else 0
+    )
     return pd.DataFrame(
         {
             "Column": columns["column"],
@@ -188,7 +190,7 @@ def _cells(columns: pd.DataFrame) -> pd.DataFrame:
             "Interchangeable with": stand_ins.where(
                 stand_ins.str.len() <= MAX_CELL, stand_ins.str[:MAX_CELL] + "…"
             ),
-            "Importance": [number(value) if np.isfinite(value) else "" for value in columns["importance"]],
+            "Importance": importance.map(f"{{:z,.{decimals}f}}".format, na_action="ignore").fillna(""),
             "Chosen": columns["frequency"].map("{:.0%}".format),
         }
     )

@@ -55,11 +55,10 @@ def _first_looks(
     trials: Sequence[Trial], space: Space, selectors: list[str], classifiers: list[str]
 ) -> Iterator[Proposal]:
     """Each selector at a middle size with the best classifier, and then the best of them with the others."""
-    size, judge = space.sizes[len(space.sizes) // 2], baseline(trials).candidate.classifier
+    looks = [space.first_look(fs, baseline(trials).candidate.classifier) for fs in selectors]
     seen = {trial.candidate.fs for trial in trials}
-    yield from ((Candidate(fs, (), size, judge), {}) for fs in selectors if fs not in seen)
-    first_looks = [trial for trial in trials if trial.candidate[1:] == ((), size, judge)]
-    if leader := max(first_looks, key=by_mean, default=None):
+    yield from ((look, {}) for look in looks if look.fs not in seen)
+    if leader := max((trial for trial in trials if trial.candidate in looks), key=by_mean, default=None):
         yield from ((leader.candidate._replace(classifier=name), {}) for name in classifiers)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from math import inf, log
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +14,7 @@ from fsbench.evaluation.task import Task
 
 from .space import KEEP_ALL, Candidate
 
-SEARCH_CONFIDENCE = 0.9  # one-sided, with which a subset's loss must be within max_loss
+SEARCH_CONFIDENCE = 0.8  # one-sided, with which a subset's loss must be within max_loss
 
 
 class Trial(NamedTuple):
@@ -60,7 +60,7 @@ class Yardstick:
     sign : int
         1 if larger is better, and otherwise -1.
     resolution : float
-        About what one more row that goes badly would change. Folds that happen to agree show nothing finer.
+        About what a few more rows that go badly would change, and so the least half-width of an interval.
     """
 
     name: str
@@ -84,7 +84,9 @@ class Yardstick:
         if len(values) < 2:
             return Difference(float(values[0]) if len(values) else np.nan, -inf, inf, 1.0)
         mean, low, high, p_value = corrected_t_test(values, alpha=2 * (1 - confidence))
-        return Difference(mean, min(low, mean - self.resolution), max(high, mean + self.resolution), p_value)
+        # Folds that happen to agree rule out no more than the "rule of three" does, at its own confidence.
+        least = self.resolution * log(1 - confidence) / log(0.025)
+        return Difference(mean, min(low, mean - least), max(high, mean + least), p_value)
 
     def default_max_loss(self, task: Task, blind_score: float) -> float:
         """Return a loss that few would mind, given the score of a guess that sees no column."""
@@ -138,7 +140,7 @@ class SizeRule:
     def _is_near(self, trial: Trial, best: Trial) -> bool:
         """The best of many trials was lucky, so part of its lead is let go."""
         loss = self.loss(trial, best)
-        return loss.mean <= max(self.max_loss, (loss.high - loss.mean) / 3)
+        return loss.mean <= max(self.max_loss, (loss.high - loss.mean) / 2)
 
 
 def baseline(trials: Sequence[Trial]) -> Trial:

@@ -64,9 +64,20 @@ class Space:
             size += max(round((size - len(self.keep)) / 4), 1)
         return [*sizes, largest] if largest >= max(len(self.keep), 1) else []
 
+    @property
+    def usual_trials(self) -> int:
+        """Enough to look at each method twice, and to bisect the sizes of one."""
+        return 2 * (len(self.selectors) + len(self.classifiers)) + 3
+
     def keep_all(self, classifier: str) -> Candidate:
         """Return the candidate that selects nothing out."""
         return Candidate(KEEP_ALL, (), self.n_features, classifier)
+
+    def first_look(self, fs: str, classifier: str) -> Candidate:
+        """Return a selector at a middle size, with only the options that ``search`` leaves no choice in."""
+        ranges = self.selectors[fs].search_space.items()
+        fixed = tuple((name, each[0]) for name, each in ranges if isinstance(each, list) and len(each) == 1)
+        return Candidate(fs, fixed, self.sizes[len(self.sizes) // 2], classifier)
 
     def suggest_options(self, fs: str, trial: BaseTrial) -> tuple[tuple[str, Any], ...]:
         """Draw the options that a selector lists under ``search``."""

@@ -35,10 +35,13 @@ def verdict(result: "Recommendation") -> list[str]:
     if result.fs == KEEP_NONE:
         besides = " beyond those in keep" if result.features else ""
         finding = f"Nothing beats chance ({label} {chance}) on this table"
-        if untried := " and ".join(result.held_out.untried):
-            finding = (
-                f"It is too uncertain to tell whether anything beats chance: {untried} could not be tried"
-            )
+        doubt = "It is too uncertain to tell whether anything beats chance"
+        if result.held_out.untried:
+            finding = f"{doubt}: {' and '.join(result.held_out.untried)} could not be tried"
+        elif (
+            min(result.rule.yardstick.sign * (end - result.chance_score) for end in result.score_interval) > 0
+        ):
+            finding = f"{doubt} on so few rows"
         return [
             *result.problem.notes,
             f"{finding}, so no column is recommended{besides}.",
@@ -46,8 +49,11 @@ def verdict(result: "Recommendation") -> list[str]:
             "A weak signal may still show with more rows.",
         ]
     doubt = f"It is too uncertain to tell whether these columns beat chance ({label} {chance})."
+    leaks = result.problem.notes
+    if set(result.problem.leaks) & set(result.features):
+        leaks[-1] += " The list and the scores below rest on it."
     return [
-        *result.problem.notes,
+        *leaks,
         *([] if result.beats_chance else [doubt]),
         _advice(result),
         estimate,
@@ -83,13 +89,13 @@ def _advice(result: "Recommendation") -> str:
             why = f"every smaller subset that was tried loses more than {allowed}"
         else:
             why = f"it is too uncertain to tell whether a smaller subset stays within {allowed}"
-        return f"Keep all {total:,} columns for {result.classifier}: {why}."
+        return f"Keep all {total:,} columns for the {result.classifier} model: {why}."
     options = ", ".join(f"{name}={value}" for name, value in result.choice.candidate.options)
     padded = (
         "" if rule.shown(trials) else " That is more than seem needed, since the rows are too few to show it."
     )
     return (
-        f"Keep {result.n_features:,} of {total:,} columns for {result.classifier}, "
+        f"Keep {result.n_features:,} of {total:,} columns for the {result.classifier} model, "
         f"chosen by {result.fs}{f' ({options})' if options else ''}.{padded}"
     )
 

@@ -47,10 +47,12 @@ def recommended(given: Evidence) -> Iterator[Section]:
         return
     best = choices[choices["goal"] == "highest accuracy"]
     gains = (best["holds"] & (best["fs"] != ALL_FEATURES)).sum()
-    finding = (
-        "On a new dataset, the selector and size that did best on the others are estimated to beat all "
-        f"features in {gains or 'none'} of {wording.counted(len(best), 'pairing')} of task and classifier."
-    )
+    finding = "No selector and size chosen from these runs is estimated to beat all features on new data."
+    if gains:
+        finding = (
+            "A selector and size chosen from these runs is estimated to beat all features on new data for "
+            f"{gains} of {wording.counted(len(best), 'pairing')} of task and classifier."
+        )
     blocks: list[Block] = [
         "A winner's own gain flatters it, so the held-out gain makes the choice without one dataset and "
         "scores it on that one, for each in turn. Where a choice does not hold up, keep all features."

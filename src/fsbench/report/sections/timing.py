@@ -80,7 +80,7 @@ def selection_time(given: Evidence) -> Iterator[Section]:
         caption += ". A gap is clear if it passes a test and is too wide for timing noise"
     if (scored := given.having(MERIT, _TIME)) and len(real) > 1 and scored.varies("fs"):
         finding, chart = _trade_off(scored, typical, shown)
-        section.findings.append(finding)
+        section.findings += [finding] if machines == 1 else []
         section.blocks.append(chart)
     section.blocks.append(
         Table("selection-time", sentences(f"{caption}.", note), labelled(cells, "Selector"))
@@ -141,7 +141,7 @@ def _trade_off(evidence: Evidence, times: pd.Series, shown: pd.DataFrame) -> tup
         heights, label = dataset_scores(evidence.runs, SCORE).mean(), f"Mean {evidence.metric}"
         larger_is_better = evidence.scale.larger_is_better
     best = times[verdicts.leaders(ranks)].idxmin()
-    finding = f"No selector is shown to be quicker than the best-ranked, {best}."
+    finding = f"The best-ranked, {best}, is not clearly slower than any other."
     if other := next(
         (name for name in ranks.index if shown.loc[name, best] and not is_reference(name)), None
     ):

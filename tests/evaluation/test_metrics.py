@@ -79,7 +79,7 @@ def test_scorers_see_the_labels_and_any_splitter_serves():
     found = summary_of(problem, LDA()).per_fold
     expected = plain_scores(problem, LDA(), X, y, {"f1_no": scorers["f1_no"]})
     expected |= plain_scores(problem, LDA(), X, codes, {"brier": "neg_brier_score", "auc": "roc_auc"})
-    assert problem.split == "custom"
+    assert (problem.split, problem.test_train_ratio) == ("custom", pytest.approx(3 / 7))
     for name in scorers:
         assert found[name] == pytest.approx(expected[name])
     with pytest.raises(InputError, match="no metric 'auroc'"):

@@ -22,7 +22,7 @@ def chosen_size(losses, resolution=0.0):
         Trial(Candidate("all" if size == 100 else "fs", (), size, "nb"), {}, list(0.9 - np.array(loss)), 0)
         for size, loss in ({100: [0] * 4} | losses).items()
     ]
-    return SizeRule(Yardstick("roc_auc", "", 1, resolution), 0.01).choose(trials).candidate.size
+    return SizeRule(Yardstick("roc_auc", "", 1, resolution, 1 / 3), 0.01).choose(trials).candidate.size
 
 
 def test_the_choice_is_the_smallest_whose_loss_is_shown_to_be_small():

@@ -89,4 +89,4 @@ def _hash(values: np.ndarray) -> np.ndarray:
 
 def _equal_pairs(values: np.ndarray) -> float:
     counts = np.bincount(pd.factorize(values)[0])
-    return counts @ (counts - 1) / 2
+    return float(counts @ (counts - 1) / 2)

@@ -60,9 +60,10 @@ class Fold:
         self._train, self._test = slice(len(train)), slice(len(train), None)
         self.preprocessor = Preprocessor(preprocess, self.categorical).fit(self._X, rows=train)
         self._kept = None
+        self.nbytes = 8 * (3 * len(self._rows) + 4 * len(self._columns))
         if not issparse(self._X) and len(self._rows) * len(self._columns) <= MAX_KEPT_CELLS:
             self._kept = self._values(slice(None), self._columns)
-        self.nbytes = 8 * (3 * len(self._rows) + 4 * len(self._columns) + np.size(self._kept))
+            self.nbytes += self._kept.nbytes
 
     def for_selector(self, columns: np.ndarray | None = None) -> Any:
         """Return a fresh copy of the training rows, of all columns or of some in rising order.

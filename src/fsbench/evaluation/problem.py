@@ -91,6 +91,13 @@ class Problem:
         return _once(characteristics, self.dataset) | relevant
 
     @property
+    def test_train_ratio(self) -> float:
+        """The size of a test fold over that of its training rows, on which tests over folds depend."""
+        if self.folds.trains is None:
+            return 1 / max(self.n_folds - 1, 1)
+        return float(np.mean(np.divide([*map(len, self.folds.tests)], [*map(len, self.folds.trains)])))
+
+    @property
     def leaks(self) -> list[str]:
         """The names of the columns that give the target away by themselves."""
         return [self.dataset.feature_names[column] for column in _once(find_leaks, self.dataset, self.task)]

@@ -93,6 +93,8 @@ def summarise(problem: Problem, folds: Sequence[FoldResult]) -> Summary:
         if baseline := metrics.get(f"baseline_{figure}"):
             metrics[name] = (gain * metrics[figure] - gain * baseline) / baseline
     metrics["n_selected"] = fmean(len(fold.order) for fold in folds)
+    if problem.folds.trains is not None:
+        metrics["test_train_ratio"] = problem.test_train_ratio
     if (index := stability([fold.order for fold in folds], dataset.X.shape[1])) is not None:
         metrics["stability"] = index
     return Summary(metrics, per_fold, machine)

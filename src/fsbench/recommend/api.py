@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import optuna
@@ -46,7 +46,7 @@ def recommend(
     *,
     groups: Any = None,
     time: Any = None,
-    task: str = "auto",
+    task: Literal["auto", "classification", "regression"] = "auto",
     keep: Any = None,
     max_loss: float | None = None,
     metric: Any = None,
@@ -211,7 +211,7 @@ def recommend_for(
     space = Space(*methods, len(originals), offered, keep)
     space.check()
     judges = _build("classifier", named_sections("classifier", default_candidates("classifier")), problem, [])
-    yardstick = Yardstick.of(_metric(command.metric, problem, space.classifiers.values()), problem.task)
+    yardstick = Yardstick.of(_metric(command.metric, problem, space.classifiers.values()), problem)
 
     nesting = Nesting(problem)
     evaluator = Evaluator(problem, nesting, space, command.time_limit)
@@ -328,4 +328,8 @@ def _max_loss(asked: float | None, yardstick: Yardstick, evaluator: Evaluator) -
     except UnfinishedError:
         reason = next(iter(evaluator.dropped.values())).reason
         raise InputError(f"metric={yardstick.name} cannot be computed on this table: {reason}") from None
-    return yardstick.default_max_loss(evaluator.problem.task, np.nanmean(blind)) if asked is None else asked
+    return (
+        yardstick.default_max_loss(evaluator.problem.task, yardstick.estimate(blind).mean)
+        if asked is None
+        else asked
+    )

@@ -37,6 +37,7 @@ class Journal:
 
     def __init__(self, path: Path | None, n_searches: int) -> None:
         self.notes: list[str] = []
+        self.dropped: dict[str, Dropped] = {}
         if path and path.exists():
             lines = path.read_bytes().splitlines(keepends=True)
             if len(whole := list(takewhile(_is_whole, lines))) < len(lines):

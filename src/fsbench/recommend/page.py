@@ -4,6 +4,7 @@ import json
 from functools import partial
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,6 @@ def notebook_summary(result: Recommendation) -> str:
     return f"<div>{sentences}{cells}<p>{rest}</p></div>"
 
 
-@house_style()
 def size_figure(result: Recommendation, width: float = WIDTH) -> Figure:
     """Draw the score against the number of columns.
 
@@ -86,7 +86,7 @@ def size_figure(result: Recommendation, width: float = WIDTH) -> Figure:
     figure = Figure(figsize=(width, 3.4), layout="constrained")
     axes, whole, sign = figure.subplots(), baseline(trials), yardstick.sign
 
-    def draw(shown: list, **look: object) -> None:
+    def draw(shown: list, **look: Any) -> None:
         estimates = [
             result.estimate(result.metric, {result.metric: sign * np.array(t.scores)}) for t in shown
         ]

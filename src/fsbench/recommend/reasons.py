@@ -83,7 +83,7 @@ def explain_columns(
             "kept": is_kept,
             "reason": np.where(is_leak, "likely leak; " + reasons, reasons),
             "importance": importance,
-            "frequency": [counts[column] / len(held_out.outer) for column in positions],
+            "frequency": [counts[column] / len(held_out.outer) for column in range(len(names))],
             "interchangeable_with": stand_ins.reindex(positions).fillna(""),
             "likely_leak": is_leak,
         }

@@ -160,7 +160,7 @@ class Recommendation:
     def change(self) -> Difference:
         """That figure less its value with all columns, with a 95% interval."""
         gain = self._gain(self._plain_metric, self.held_out.everything, self.held_out.selected)
-        return Yardstick.of(self._plain_metric, self.problem.task).estimate(gain)
+        return Yardstick.of(self._plain_metric, self.problem).estimate(gain)
 
     @property
     def chance(self) -> float:
@@ -182,7 +182,7 @@ class Recommendation:
     def estimate(self, metric: str, scores: Scores | None = None) -> Difference:
         """Return any metric on held-out rows with its 95% interval, by default that of the selection."""
         values = (scores or self.held_out.selected).get(metric, np.nan)
-        estimate = Yardstick.of(metric, self.problem.task).estimate(values)
+        estimate = Yardstick.of(metric, self.problem).estimate(values)
         if metric not in METRICS:
             return estimate
         lowest = {"r2": -np.inf, "mcc": -1.0}.get(metric, 0.0)
@@ -217,9 +217,10 @@ class Recommendation:
 
     def plot(self) -> "Figure":
         """Return a Matplotlib figure of the score against the number of columns."""
-        from .page import size_figure  # Matplotlib is slow to import
+        from .page import house_style, size_figure  # Matplotlib is slow to import
 
-        return size_figure(self)
+        with house_style():
+            return size_figure(self)
 
     def save(self, folder: str | Path) -> list[Path]:
         """Write the page, the columns, the JSON and two figures to a folder, and return their paths."""

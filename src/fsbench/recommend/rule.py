@@ -10,6 +10,7 @@ import numpy as np
 
 from fsbench.analysis.folds import Difference, corrected_t_test
 from fsbench.evaluation.metrics import METRICS
+from fsbench.evaluation.problem import Problem
 from fsbench.evaluation.task import Task
 
 from .space import KEEP_ALL, Candidate
@@ -61,29 +62,33 @@ class Yardstick:
         1 if larger is better, and otherwise -1.
     resolution : float
         About what a few more rows that go badly would change, and so the least half-width of an interval.
+    test_train_ratio : float
+        Of the outer folds. The larger it is, the more their scores share.
     """
 
     name: str
     label: str
     sign: int
     resolution: float
+    test_train_ratio: float
 
     @classmethod
-    def of(cls, name: str, task: Task) -> Self:
-        """Describe a metric, or a scorer's name, on a task."""
-        metric = METRICS.get(name)
+    def of(cls, name: str, problem: Problem) -> Self:
+        """Describe a metric, or a scorer's name, on a problem."""
+        metric, task = METRICS.get(name), problem.task
         resolution = float(np.mean(1 / np.bincount(task.y))) if task.n_classes else 0.0
         if name == "log_loss":
             resolution = 3 / len(task.y)
         sign = -1 if metric and not metric.larger_is_better else 1
-        return cls(name, metric.label if metric else name, sign, resolution)
+        return cls(name, metric.label if metric else name, sign, resolution, problem.test_train_ratio)
 
     def estimate(self, values: Any, confidence: float = 0.975) -> Difference:
         """Return the mean of per-fold values, with a bound on either side that has this confidence."""
         values = np.extract(~np.isnan(values), values)
         if len(values) < 2:
             return Difference(float(values[0]) if len(values) else np.nan, -inf, inf, 1.0)
-        mean, low, high, p_value = corrected_t_test(values, alpha=2 * (1 - confidence))
+        folds = min(1 + 1 / self.test_train_ratio, len(values))
+        mean, low, high, p_value = corrected_t_test(values, folds, 2 * (1 - confidence))
         # Folds that happen to agree rule out no more than the "rule of three" does, at its own confidence.
         least = self.resolution * log(1 - confidence) / log(0.025)
         return Difference(mean, min(low, mean - least), max(high, mean + least), p_value)

@@ -133,8 +133,8 @@ def _cautions(result: "Recommendation") -> Iterator[str]:
     }
     far = [name for name, lead in leads.items() if lead.low > 0 and lead.mean > FAR_WEAKER * result.max_loss]
     if best := max(far, key=lambda name: leads[name].mean, default=None):
+        score = number(yardstick.estimate(others[best]).mean)
         yield (
-            f"{result.classifier} is far weaker here than {best}, which scores "
-            f"{number(np.nanmean(others[best]))} with all columns. Columns that only {best} can use may be "
-            f"missing: try classifier={best}."
+            f"{result.classifier} is far weaker here than {best}, which scores {score} with all columns. "
+            f"Columns that only {best} can use may be missing: try classifier={best}."
         )

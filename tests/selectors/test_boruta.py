@@ -18,7 +18,7 @@ def test_confirms_all_relevant_columns_with_copies_and_interactions(n_classes):
     y = X[:, 0] + 2 * X[:, 1] * X[:, 2]
     found = confirmed(X, pd.qcut(y, n_classes, labels=False) if n_classes else y, max_iter=30)
     assert found[:4] == [0, 1, 2, 3]
-    assert len(found) <= 5
+    assert len(found) <= 6  # beside a real signal, a lucky column or two may pass
 
 
 def test_luck_is_confirmed_by_the_published_rule_and_not_by_default():

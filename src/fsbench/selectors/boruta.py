@@ -17,8 +17,8 @@ DECISIONS = np.array(["rejected", "tentative", "confirmed"])
 MIN_SHADOWS = 5
 MIN_TRIED = 1 / 16  # of the columns, at a node. On a wide table the square root would leave most untried
 MIN_LEAF = 3  # small, so that a column that marks a dozen rows can be confirmed
-MIN_ROUNDS = 20
-SIGNAL_RATE = 0.95  # of the rounds: the best real column must win so many for any to be confirmed
+OPENING_ROUNDS = 20  # with all shadows. Some column must hit in all of them but one for any to be confirmed
+LATER_SHADOWS = 1 / 3  # of the columns, at least
 
 
 class Boruta(Selector):
@@ -41,9 +41,9 @@ class Boruta(Selector):
         Trees per round.
     max_depth : int, default=7
     robust : bool, default=True
-        Keeps luck from being confirmed: a rejected column leaves its shadow behind, and nothing is confirmed
-        unless some column hits in 95% of the rounds. Also tames a numeric target. False gives the published
-        rule, under which the luckiest columns meet ever fewer shadows.
+        Keeps luck from being confirmed. The first 20 rounds have a shadow for every column, rejected or not,
+        and some column must hit in 19 of them; later rounds have at least a third as many. Also tames a
+        numeric target. False gives the published rule, under which the luckiest meet ever fewer shadows.
     keep : list of str or int, default=None
         Columns that are always selected.
     task : {"auto", "classification", "regression"}, default="auto"
@@ -125,13 +125,16 @@ class Boruta(Selector):
         varying = np.flatnonzero(table.varying)
         decisions = np.where(table.varying, TENTATIVE, REJECTED)
         hits, rounds, importances = np.zeros((3, len(decisions)))
-        self.n_iter_ = rounds_won = 0
+        self.n_iter_ = openings_lost = 0
         while self.n_iter_ < self.max_iter and len(playing := np.flatnonzero(decisions != REJECTED)):
-            if self.n_iter_ >= MIN_ROUNDS and TENTATIVE not in decisions:
+            opening = self.robust and self.n_iter_ < OPENING_ROUNDS
+            if not opening and TENTATIVE not in decisions:
                 break
-            gains, best_shadow = self._play(binned, playing, varying if self.robust else playing, rng)
+            n_shadows = len(varying) if opening else self.robust * int(LATER_SHADOWS * len(varying))
+            shadowed = rng.permutation(varying)[:n_shadows] if n_shadows > len(playing) else playing
+            gains, best_shadow = self._play(binned, playing, shadowed, rng)
             self.n_iter_ += 1
-            rounds_won += gains.max() > best_shadow
+            openings_lost += opening and gains.max() <= best_shadow
             rounds[playing] += 1
             importances[playing] += gains
             hits[playing] += gains > best_shadow
@@ -141,8 +144,8 @@ class Boruta(Selector):
             decisions[tentative[bdtr(self.n_iter_ - hits[tentative], self.n_iter_, 0.5) < level]] = CONFIRMED
 
         # Shadows are drawn anew and the luck of a real column is not, so on pure noise the luckiest one wins
-        # most rounds in every other table. The share of rounds lost is a permutation p-value.
-        if self.robust and rounds_won < SIGNAL_RATE * self.n_iter_:
+        # most rounds in every other table. The opening rounds are a permutation test of that column.
+        if openings_lost > 1:
             decisions[decisions == CONFIRMED] = TENTATIVE
         return decisions, importances / np.maximum(rounds, 1) / self.n_estimators
 

@@ -168,14 +168,15 @@ class _Grid:
             levels, categories = np.c_[levels, table.missing], np.r_[categories, table.incomplete]
 
         low, high = table.low[numeric].astype(float), table.high[numeric].astype(float)
+        dtype = np.dtype("uint16" if robust else "uint64")
         if robust:
             # By range alone, columns of few values would decide who is near, and then never differ. So the
             # unit is a normal column's range, of which two equally common values take up a third.
-            steps, mismatch, dtype = COARSE_STEPS, COARSE_STEPS // 3, np.dtype(np.uint16)
+            steps, mismatch = COARSE_STEPS, COARSE_STEPS // 3
             width = np.maximum(high - low, NORMAL_RANGE)
         else:
             steps = mismatch = FINE_STEPS >> (m // 1024).bit_length()
-            width, dtype = np.where(high > low, high - low, 1), np.dtype(np.uint64)
+            width = np.where(high > low, high - low, 1)
         require_memory(n * (len(numeric) * dtype.itemsize + 4 * len(categories)), "Finding neighbours")
         numbers = neighbours.padded(n, len(numeric), dtype)
         X = table.X if len(numeric) == m else table.X[:, numeric]
@@ -201,7 +202,7 @@ class _Grid:
         def of_blocks(start: int, stop: int) -> Any:
             return sum(of_rows(*block) for block in blocks[start:stop])
 
-        return sum(map_blocks(of_blocks, len(blocks), self.n_threads))
+        return np.sum(map_blocks(of_blocks, len(blocks), self.n_threads), axis=0)
 
     def weights(self, sums: np.ndarray) -> np.ndarray:
         """Turn the kernels' sums of steps into one number per column of the table."""

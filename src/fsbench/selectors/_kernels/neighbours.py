@@ -74,7 +74,7 @@ def round_to_grid(
     """Write ``(X[rows] - low) / width * steps``, rounded, to ``out``, and return the sums of its rows."""
     totals = np.zeros(len(out), np.int64)
     for i, row in enumerate(rows):
-        total = 0
+        total = np.int64(0)
         for j in range(X.shape[1]):
             step = np.int64((X[row, j] - low[j]) / width[j] * steps + 0.5)
             out[i, j] = step

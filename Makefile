@@ -25,7 +25,7 @@ bench: setup
 
 # The results that `fsbench import path=synthetic` loads. An interrupted run resumes.
 SELECTORS = $(shell ls conf/fs | sed 's/.yaml//' | paste -sd, -)
-STUDIES ?= synthetic_recovery label_noise irrelevant_noise
+STUDIES ?= synthetic_recovery
 SCRATCH := tracking.uri=sqlite:///mlruns/bundle/mlflow.db
 bundle: setup
 	for study in $(STUDIES); do $(BIN)/fsbench run study=$$study fs=$(SELECTORS) $(SCRATCH) || exit; done

@@ -57,6 +57,18 @@ def test_a_study_travels_to_another_folder_and_only_new_cells_are_computed(
     assert runs.groupby("machine")["imported"].nunique().tolist() == [1, 1]
 
 
+def test_a_new_selector_meets_the_shipped_results_on_the_same_data(fsbench):
+    assert fsbench("import path=synthetic").status == 0
+    write_selector("mine", "def score(X, y): return X.std(axis=0)")
+    assert (
+        "20 to compute" in fsbench("run --config-dir my_conf study=synthetic_recovery fs=mine workers=0").text
+    )
+    runs = read_runs(Store(), "synthetic_recovery")
+    assert {"mine", "mrmr", "sbs", "consensus"} <= set(runs["fs"])
+    # If a generator has changed, so has its fingerprint: run `make bundle`.
+    assert set(runs.groupby("fingerprint")["fs"].size()) == {2 * runs["fs"].nunique()}
+
+
 def test_an_export_takes_the_filters_of_a_report(fsbench):
     fsbench("run study=first_look dataset=wine fs=mi,gini classifier=none workers=0")
     assert "study=bundle_first_look" in fsbench("export output=first_look study=first_look fs=mi").text

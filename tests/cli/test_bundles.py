@@ -69,6 +69,11 @@ def test_a_new_selector_meets_the_shipped_results_on_the_same_data(fsbench):
     assert set(runs.groupby("fingerprint")["fs"].size()) == {2 * runs["fs"].nunique()}
 
 
+@pytest.mark.parametrize("command", ["export", "import"])
+def test_help_shows_an_example(fsbench, command):
+    assert f"Example: fsbench {command} " in fsbench(f"{command} --help").text
+
+
 def test_an_export_takes_the_filters_of_a_report(fsbench):
     fsbench("run study=first_look dataset=wine fs=mi,gini classifier=none workers=0")
     assert "study=bundle_first_look" in fsbench("export output=first_look study=first_look fs=mi").text

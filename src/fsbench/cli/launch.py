@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import hydra
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
@@ -65,7 +66,8 @@ def read_command_line(
     if any(map(_INSPECTING.match, flags)):
         for_hydra += for_sweeper
     if {"-h", "--help"} & set(flags):
-        for_hydra.append(f"hydra.help.template='{HELP.format(header=header)}'")
+        template = QuotedString(HELP.format(header=header), Quote.single)
+        for_hydra.append(f"hydra.help.template={template.with_quotes()}")
     grid: list[Config] = []
 
     @hydra.main(config_path=str(CONF), config_name=config_name, version_base="1.3")

@@ -206,6 +206,7 @@ def test_no_secret_is_stored(local_store):
     params = {f"fs.{name}": value for name, value in options.items()}
     details = {"config": {"fs": options}, "traceback": "Bad key hunter2"}
     put(local_store, record("a", params=params, details=details, warnings={"hunter2 expires": 1}))
+    local_store.write(record("b", params=params, kind="trial"))
     assert not [path for path in Path().rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
     (found,) = local_store.records(local_store.cells())
     assert (found.params["fs.token"], found.warnings) == ("word", {"??? expires": 1})

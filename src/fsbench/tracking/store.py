@@ -22,6 +22,7 @@ from fsbench.record import Record
 from . import layout, sqlite
 from .layout import CACHE_KEY, CURRENT, KIND, RECOMPUTED, Run
 from .location import Location, NothingStored, hide_passwords
+from .privacy import without_secrets
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -207,6 +208,8 @@ class Store:
             The ids of the runs.
         """
         try:
+            # A cell lost its secrets before it reached the outbox.
+            records = [each if each.kind == "cell" else without_secrets(each) for each in records]
             runs = [layout.to_run(replace(each, tags=self._shared_tags | each.tags)) for each in records]
             details = [json.dumps(layout.to_details(each), default=str) for each in records]
         except (TypeError, ValueError, AttributeError) as error:

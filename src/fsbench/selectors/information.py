@@ -211,9 +211,10 @@ class _DenseCounts(Counts):
         classes, tie = (self.rows_by_class, self.y), int(TIE * UNITS_PER_BIT)
         # A lazy step counts only a few tiles, so it takes many rows to be worth waking a thread.
         parts, tiled = threads_for(32 * self.n_rows, self.n_threads), bounds.reshape(len(seen), -1)
+        memo = tally.empty_memo(self.n_rows, self.n_columns, parts)
         for size in range(self.n_columns):
             picks[size], bounds[places[pick]] = (places[pick], joint * relevance[pick]), NO_BOUND
-            self._run(parts, tally.tighten_bounds, classes, picks[: size + 1], seen, tiled, tie)
+            self._run(parts, tally.tighten_bounds, classes, picks[: size + 1], seen, tiled, memo, tie)
             pick = yield bounds[places] / UNITS_PER_BIT
 
     def _entropy_given(self, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from .native import kernel
 from .vectors import BYTE_ROWS, LANES, add_matches
 
 MANY = 63  # a column with a code this high is counted on its own, at a cost that ignores its levels
+MEMO_ROWS = 2**18  # rows of the groupings that are kept for tiles that catch up later
 NO_BOUND = -(2**62)  # below any information: marks a column that cannot be picked
 
 
@@ -68,8 +69,15 @@ def _add_counts(
     tile: np.ndarray, rows: np.ndarray, start: int, stop: int, levels: np.ndarray, counts: np.ndarray
 ) -> None:
     for first in range(start, stop, BYTE_ROWS):
-        for at in range(len(levels)):
-            add_matches(tile, rows, first, min(first + BYTE_ROWS, stop), levels[at], counts, at)
+        last, at = min(first + BYTE_ROWS, stop), 0
+        while len(levels) - at > 4 or len(levels) - at == 3:  # in threes, but four as two and two
+            add_matches(tile, rows, first, last, levels, counts, at, 3)
+            at += 3
+        while len(levels) - at > 1:
+            add_matches(tile, rows, first, last, levels, counts, at, 2)
+            at += 2
+        if at < len(levels):
+            add_matches(tile, rows, first, last, levels, counts, at, 1)
 
 
 @kernel
@@ -162,6 +170,27 @@ def conditional_entropies(columns: tuple, grouping: tuple, out: np.ndarray, part
             out[0, t, lane], out[1, t, lane] = entropies[0, lane], entropies[1, lane]
 
 
+def empty_memo(n_rows: int, n_columns: int, parts: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return room for each thread to remember the groupings of some picks: their sizes, and their arrays."""
+    slots = min(n_columns, MEMO_ROWS // n_rows + 1)
+    return np.full((parts, slots, 3), -1), np.empty((parts, slots, 3 * n_rows + LANES), np.uint32)
+
+
+@kernel
+def _grouping(tiles: np.ndarray, classes: tuple, pick: int, head: np.ndarray, cells: np.ndarray) -> tuple:
+    """Return `group_rows_and_classes` of a column, from a slot of the memo if it is still there."""
+    n_rows = tiles.shape[1]
+    if head[0] != pick:
+        size, codes = 0, tiles[pick // LANES, :, pick % LANES].copy()
+        for k, array in enumerate(group_rows_and_classes(codes, *classes)):
+            for i in range(len(array)):
+                cells[np.uintp(size + i)] = array[i]
+            size += len(array)
+            head[k] = size
+        head[0] = pick
+    return cells[:n_rows], cells[n_rows : head[1]], cells[head[1] : head[2]]
+
+
 @kernel
 def tighten_bounds(
     columns: tuple,
@@ -169,6 +198,7 @@ def tighten_bounds(
     picks: np.ndarray,
     seen: np.ndarray,
     bounds: np.ndarray,
+    memo: tuple,
     tie: int,
     part: int,
     parts: int,
@@ -179,15 +209,11 @@ def tighten_bounds(
     ``seen[tile]`` counts the picks that the tile has met. This is Fleuret's lazy evaluation, by tile.
     """
     tiles, used, c_log_c = columns
-    nothing = np.empty(0, np.uint32)
-    grouping = nothing, nothing, nothing
-    grouped_by, floor = -1, NO_BOUND
+    heads, cells, floor = memo[0][part], memo[1][part], NO_BOUND
     for t in range(part, len(tiles), parts):
         while seen[t] < len(picks) and bounds[t].max() > floor:
-            if grouped_by != seen[t]:
-                grouped_by, pick = seen[t], picks[seen[t], 0]
-                codes = tiles[pick // LANES, :, pick % LANES].copy()
-                grouping = group_rows_and_classes(codes, *classes)
+            slot = seen[t] % len(heads)
+            grouping = _grouping(tiles, classes, picks[seen[t], 0], heads[slot], cells[slot])
             given = _tile_entropies(tiles[t], used[t], grouping, c_log_c)
             for lane in range(bounds.shape[1]):
                 bounds[t, lane] = min(bounds[t, lane], given[0, lane] - given[1, lane] + picks[seen[t], 1])

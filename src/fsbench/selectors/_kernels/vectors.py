@@ -44,24 +44,36 @@ class _Arguments:
         self.builder.store(value, self.cells(position, *indices), align=1)
 
 
-@intrinsic
-def add_matches(_: Any, tile: Any, rows: Any, start: Any, stop: Any, level: Any, counts: Any, at: Any) -> Any:
-    """``counts[at] += (tile[rows[start:stop]] == level).sum(axis=0)``, for up to BYTE_ROWS rows."""
+@intrinsic(prefer_literal=True)
+def add_matches(
+    _: Any, tile: Any, rows: Any, start: Any, stop: Any, levels: Any, counts: Any, at: Any, width: Any
+) -> Any:
+    """``counts[k] += (tile[rows[start:stop]] == levels[k]).sum(axis=0)``, for up to BYTE_ROWS rows.
+
+    One pass over the rows serves each k from ``at`` to ``at + width``. The width must be a constant.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         arrays = _Arguments(context, builder, signature, values)
-        small, code = arrays.vector(types.uint8), context.cast(builder, values[4], level, tile.dtype)
-        wanted = builder.insert_element(arrays.vector(tile.dtype)(None), code, ZERO)
-        wanted = builder.shuffle_vector(wanted, wanted, arrays.vector(types.int32)(None))
-        total = cgutils.alloca_once_value(builder, small(None))
+        small, lanes = arrays.vector(types.uint8), arrays.vector(types.int32)(None)
+        counters = []
+        for step in range(width.literal_value):
+            k = builder.add(values[6], cgutils.intp_t(step))
+            code = context.cast(builder, builder.load(arrays.cell(4, k)), levels.dtype, tile.dtype)
+            wanted = builder.insert_element(arrays.vector(tile.dtype)(None), code, ZERO)
+            total = cgutils.alloca_once_value(builder, small(None))
+            counters.append((k, builder.shuffle_vector(wanted, wanted, lanes), total))
         with cgutils.for_range_slice(builder, values[2], values[3], ONE) as (i, _):
             row = context.cast(builder, builder.load(arrays.cell(1, i)), rows.dtype, types.intp)
-            matches = builder.zext(builder.icmp_unsigned("==", arrays.load(0, row, ZERO), wanted), small)
-            builder.store(builder.add(builder.load(total), matches), total)
-        added = builder.zext(builder.load(total), arrays.vector(counts.dtype))
-        arrays.store(builder.add(arrays.load(5, values[6], ZERO), added), 5, values[6], ZERO)
+            found = arrays.load(0, row, ZERO)
+            for _, wanted, total in counters:
+                matches = builder.zext(builder.icmp_unsigned("==", found, wanted), small)
+                builder.store(builder.add(builder.load(total), matches), total)
+        for k, _, total in counters:
+            added = builder.zext(builder.load(total), arrays.vector(counts.dtype))
+            arrays.store(builder.add(arrays.load(5, k, ZERO), added), 5, k, ZERO)
 
-    return types.void(tile, rows, types.intp, types.intp, level, counts, types.intp), generate
+    return types.void(tile, rows, types.intp, types.intp, levels, counts, types.intp, width), generate
 
 
 @intrinsic

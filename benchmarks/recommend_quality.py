@@ -1,4 +1,4 @@
-"""How good, how honest and how fast `recommend` is with default settings. Prints the tables of its docs page.
+"""How good, how honest and how fast `recommend` is. Prints the tables of its docs page.
 
 Times are CPU seconds in one process on one thread. The part `real` needs LightGBM, as an independent judge.
 """
@@ -28,6 +28,7 @@ from fsbench.recommend import recommend
 from fsbench.selectors import Boruta
 
 QUIET = {"workers": 0, "progress": False}
+LIGHT = QUIET | {"fs": "cmim", "classifier": "linear", "trials": 5}  # for the many runs of a simulation
 MAX_ROWS = 6000
 TABLES = {
     "business/mlc_churn.parquet": {},
@@ -155,7 +156,7 @@ def coverage(*_: object, repeats: int = 30) -> None:
     for seed in range(repeats):
         n_rows, signal = [(80, 1.5), (200, 0.7), (400, 1.0)][seed % 3]
         X, y = make_classification(n_rows + 20_000, 20, n_informative=4, class_sep=signal, random_state=seed)
-        result = recommend(X[:n_rows], y[:n_rows], seed=seed, **QUIET)
+        result = recommend(X[:n_rows], y[:n_rows], seed=seed, **LIGHT)
         if result.features:
             low, high = result.score_interval
             covered.append(
@@ -168,7 +169,7 @@ def noise(*_: object, repeats: int = 20) -> None:
     results = []
     for seed in range(repeats):
         rng = np.random.default_rng(seed)
-        results.append(recommend(rng.normal(size=(100, 50)), rng.permutation(100) % 2, seed=seed, **QUIET))
+        results.append(recommend(rng.normal(size=(100, 50)), rng.permutation(100) % 2, seed=seed, **LIGHT))
     print(
         f"100 × 50 noise, {repeats} seeds: estimate {np.mean([each.score for each in results]):.3f}, "
         f"score within the search {np.mean([each.choice.mean for each in results]):.3f}, "

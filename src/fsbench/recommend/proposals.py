@@ -69,6 +69,9 @@ def _smaller(trials: Sequence[Trial], space: Space, rule: SizeRule) -> Iterator[
     limit = space.sizes.index(chosen.candidate.size) if chosen else len(space.sizes)
     subsets = sorted((trial for trial in trials if trial.candidate.fs != KEEP_ALL), key=by_mean, reverse=True)
     leader, *others = [chosen, *subsets] if chosen else subsets[:1]
+    small = space.sizes[len(space.sizes) // 4]  # which may do better than more, where the rest are noise
+    if not chosen and all(trial.candidate.size > small for trial in subsets):
+        yield leader.candidate._replace(size=small), leader.params
 
     def too_small(path: Trial) -> int:
         same = (t.candidate.size for t in subsets if t.settings == path.settings)

@@ -15,7 +15,9 @@ from fsbench.evaluation.task import Task
 
 from .space import KEEP_ALL, Candidate
 
-SEARCH_CONFIDENCE = 0.8  # one-sided, with which a subset's loss must be within max_loss
+# The one-sided confidence with which a subset's loss must be within max_loss. Once few columns are left,
+# dropping more saves little, and so takes more.
+CONFIDENCE, CONFIDENCE_IF_FEW, FEW = 0.8, 0.95, 0.1
 
 
 class Trial(NamedTuple):
@@ -116,7 +118,9 @@ class SizeRule:
 
     def loss(self, trial: Trial, reference: Trial) -> Difference:
         """Return how much worse a trial scores than another, on the same folds."""
-        return self.yardstick.estimate(np.subtract(reference.scores, trial.scores), SEARCH_CONFIDENCE)
+        is_few = trial.candidate.size <= FEW * reference.candidate.size
+        losses = np.subtract(reference.scores, trial.scores)
+        return self.yardstick.estimate(losses, CONFIDENCE_IF_FEW if is_few else CONFIDENCE)
 
     def shown(self, trials: Sequence[Trial]) -> list[Trial]:
         """Return the subsets that are shown to be within ``max_loss`` of all columns, and near the best."""

@@ -11,7 +11,7 @@ from .space import KEEP_ALL, KEEP_NONE
 if TYPE_CHECKING:
     from .result import Recommendation
 
-MIN_STABILITY = 0.6
+MAX_CHANGING = 0.3  # the share of a list that two folds may differ in
 FAR_WEAKER = 3  # times max_loss
 
 
@@ -121,11 +121,13 @@ def _loss(result: "Recommendation") -> str:
 
 
 def _cautions(result: "Recommendation") -> Iterator[str]:
-    if result.stability is not None and result.stability < MIN_STABILITY:
-        yield (
-            f"The list is unstable (stability {result.stability:.2f}, where 1 is the same list every time): "
-            "other rows would give other columns, so do not read it as the causes of the target."
-        )
+    if result.stability is not None:
+        changing = (1 - result.stability) * (1 - result.n_features / len(result.names))
+        if changing > MAX_CHANGING:
+            yield (
+                f"The list is unstable: about {changing:.0%} of it changes from one fold to the next, so do "
+                "not read it as the causes of the target."
+            )
     yardstick, own = result.rule.yardstick, result.held_out.selected.get(result.metric, np.nan)
     others = {name: scores.get(result.metric, np.nan) for name, scores in result.held_out.others.items()}
     leads = {

@@ -50,7 +50,7 @@ def test_subjects(rng):
         X = pd.DataFrame(rng.normal(size=(40, 20))[subjects] + rng.normal(size=(400, 20)) / 10)
         return X.assign(**{column: subjects}), rng.permutation(40)[subjects] % 2
 
-    assert_chance(run(map(table, ["subject", "patient", "patient_id"])), "groups", error=0.12)
+    assert_chance(run(map(table, ["subject", "patient", "patient_id"] * 3)), "groups", error=0.1)
 
 
 def test_rows_in_the_order_of_a_date(rng):

@@ -1,5 +1,6 @@
 """What the outer folds say about the searches' choices: scores, chance and the importance of columns."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -145,12 +146,20 @@ def _assess(searches: Searches, judges: Mapping[str, Method]) -> HeldOut:
             models.append(model)
     chance, p_chance = _against_chance(evaluator, yardstick, models)
     subsets = evaluator.columns([(index, final.choice.candidate) for index in nesting.outer])
+    if evaluator.problem.folds.trains is None:  # each fold has seen most of the rows
+        final = final._replace(columns=_most_typical([final.columns, *subsets]))
     importance, curve = {}, _tried_sizes(final)
     with evaluator.until(searches.end):
         importance = _importance(evaluator, yardstick, final, subsets, curve)
         curve = _smaller_sizes(searches, curve) + curve
     figures = chance, p_chance, importance, stability(subsets, len(everything))
     return HeldOut(outer, final, selected, whole, others, sorted(untried - set(others)), *figures, curve)
+
+
+def _most_typical(lists: list[Columns]) -> Columns:
+    """The scores vouch for the folds' lists. That from all rows is the closest, unless it is a fluke."""
+    counts = Counter(column for columns in lists for column in columns)
+    return max(lists, key=lambda columns: sum(counts[column] for column in columns))
 
 
 def _tried_sizes(final: Searched) -> list[Trial]:

@@ -228,6 +228,14 @@ def test_sparse_and_dense_agree_on_a_long_table(selector):
     np.testing.assert_allclose(dense.scores_, sparse.scores_, atol=1e-12)
 
 
+def test_cmim_takes_every_weak_signal_before_a_copy():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(600, 12))
+    y = X @ np.r_[2, 2, np.full(10, 0.8)] > 0
+    order = CMIM(14).fit(np.column_stack([X, X[:, :2]]), y).order_
+    assert order[-2:].tolist() == [12, 13]
+
+
 def test_noise_scores_about_zero_whatever_its_levels():
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=500)

@@ -73,6 +73,8 @@ class Twin:
         self.H = H = cache(lambda *which: joint(*(y if j == "y" else columns[j] for j in which)))
         self.redundancy = lambda j, s: H(j) + H(s) - H(j, s)
         self.given = lambda j, s: H(j, s) + H(s, "y") - H(j, s, "y") - H(s)
+        plain = cache(lambda *which: entropy(*(y if j == "y" else columns[j] for j in which)))
+        self.plainly_given = lambda j, s: plain(j, s) + plain(s, "y") - plain(j, s, "y") - plain(s)
         self.together = lambda j, s: H(j, s) + H("y") - H(j, s, "y")
         self.pair_su = lambda j, s: max(2 * self.redundancy(j, s) / (H(j) + H(s) or 1), 0)
         self.relevance = [self.redundancy(j, "y") for j in range(len(columns))]
@@ -104,7 +106,7 @@ class Twin:
         return sum(self.given(j, s) for s in chosen) if chosen else self.relevance[j]
 
     def CMIM(self, j, chosen):
-        return min([self.relevance[j], *(self.given(j, s) for s in chosen)])
+        return min([self.relevance[j], *(self.plainly_given(j, s) for s in chosen)])
 
     def CFS(self, j, chosen):
         return self.merit([*chosen, j])

@@ -238,7 +238,8 @@ class CMIM(GreedyCounting):
 
     @staticmethod
     def _merits(counts: Counts) -> Merits:
-        return counts.minima(joint=False)
+        # The lowest of many corrected estimates is negative, which would put a weak column below a copy's 0.
+        return counts.uncorrected().minima(joint=False)
 
 
 class JMIM(GreedyCounting):

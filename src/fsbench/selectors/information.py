@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -79,6 +80,7 @@ class Counts(ABC):
         self.n_rows, self.n_columns = table.X.shape
         self.y = np.zeros(self.n_rows, np.intp) if y is None else y
         self.n_threads = threads_for(table.X.size / 8 + 30 * self.n_columns, n_jobs)
+        self.c_log_c = _c_log_c(self.n_rows, corrected)
         self.rows = np.arange(self.n_rows, dtype=np.uint32)
         self.rows_by_class, self.class_edges = tally.group_rows(self.y, self.rows)
 
@@ -106,17 +108,6 @@ class Counts(ABC):
     def has_many_levels(self) -> np.ndarray:
         """Which columns `add_up` leaves out."""
         return np.zeros(self.n_columns, bool)
-
-    @cached_property
-    def c_log_c(self) -> np.ndarray:
-        """(c / n) log c for every count c. An entropy is its value at n, less its sum over the cells."""
-        counts = np.arange(self.n_rows + 1)
-        bits = counts * np.log2(np.maximum(counts, 1))
-        if self.corrected:
-            # Half a nat off for each occupied cell. Adding as much for each row cancels out of every entropy,
-            # and keeps a single row at 0, so that counting can skip it.
-            bits[1:] += (counts[1:] - 1) * (np.log2(np.e) / 2)
-        return (bits * (UNITS_PER_BIT / self.n_rows)).astype(np.int64)
 
     @cached_property
     def entropy(self) -> np.ndarray:
@@ -157,6 +148,13 @@ class Counts(ABC):
         if column is None:
             return ratio(2 * self.relevance, self.entropy + self.class_entropy)
         return ratio(2 * np.maximum(self.redundancy(column), 0), self.entropy + self.entropy[column])
+
+    def uncorrected(self) -> Self:
+        """Return counts with the same `relevance`, but no correction for chance in the measures given S."""
+        plain = copy(self)
+        plain.relevance = self.relevance
+        plain.c_log_c = _c_log_c(self.n_rows, corrected=False)
+        return plain
 
     def minima(self, joint: bool) -> Merits:
         """Yield I(X;Y), and then the minimum over the picks S so far of a measure.
@@ -275,3 +273,14 @@ def ratio(information: np.ndarray, entropy: np.ndarray) -> np.ndarray:
         0 where both are 0.
     """
     return information / np.maximum(entropy, np.finfo(float).tiny)
+
+
+def _c_log_c(n_rows: int, corrected: bool) -> np.ndarray:
+    """Return (c / n) log c for every count c. An entropy is its value at n, less its sum over the cells."""
+    counts = np.arange(n_rows + 1)
+    bits = counts * np.log2(np.maximum(counts, 1))
+    if corrected:
+        # Half a nat off for each occupied cell. Adding as much for each row cancels out of every entropy,
+        # and keeps a single row at 0, so that counting can skip it.
+        bits[1:] += (counts[1:] - 1) * (np.log2(np.e) / 2)
+    return (bits * (UNITS_PER_BIT / n_rows)).astype(np.int64)

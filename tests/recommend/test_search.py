@@ -6,7 +6,8 @@ import pytest
 from problems import make_problem
 from sklearn.datasets import make_classification
 
-from fsbench.recommend import api, held_out, jobs, nesting, recommend
+from fsbench.recommend import api, jobs, nesting, recommend
+from fsbench.recommend.held_out import _most_typical
 from fsbench.recommend.nesting import Nesting
 from fsbench.recommend.repeats import CONSTANT, find_originals
 from fsbench.recommend.rule import SizeRule, Trial, Yardstick
@@ -105,5 +106,5 @@ def test_a_search_resumes_repeats_nothing_and_survives_a_torn_journal(tmp_path, 
 
 def test_a_list_from_all_rows_that_no_fold_resembles_gives_way_to_a_typical_one():
     folds = [(0, 1, 2), (0, 1, 3), (0, 2, 1)]
-    assert held_out._most_typical([(1, 0, 2), *folds]) == (1, 0, 2)
-    assert held_out._most_typical([(0, 7, 8), *folds]) == (0, 1, 2)
+    assert _most_typical([(1, 0, 2), *folds]) == (1, 0, 2)
+    assert _most_typical([(0, 7, 8), *folds]) == (0, 1, 2)

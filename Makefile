@@ -10,10 +10,10 @@ run: setup
 ui report: setup
 	$(BIN)/fsbench $@
 
-test: setup
+test: .venv/dev-installed
 	$(BIN)/pytest -q -n auto --dist worksteal
 
-lint: setup
+lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -34,7 +34,13 @@ bundle: setup
 
 setup: .venv/installed
 
+INSTALL := $(if $(shell command -v uv),uv pip install --compile-bytecode --python $(BIN)/python,$(BIN)/python -m pip install --disable-pip-version-check) --quiet
+
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/dev-installed: .venv/installed
+	$(INSTALL) --editable ".[dev]"
 	touch $@

@@ -71,7 +71,12 @@ def memory_mapped(value: Value) -> Value:
 
 
 def release_pages() -> None:
-    """Give back the memory that this process has read mapped tables into. They are read again on use."""
+    """Give back the memory that this process has read mapped tables into. They are read again on use.
+
+    Returns
+    -------
+    None
+    """
     for mapping in list(_mappings):
         mapping.madvise(mmap.MADV_DONTNEED)
 

@@ -9,7 +9,7 @@ from commands import free_port, write_selector
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("run fs=mrmr,mrmrr", "Choose from: anova, cfs"),
+        ("run fs=mrmr,mrmrr", "Choose from: anova, boosting"),
         ("run study=nope", "filter_impact"),
         ("run flods=3", "folds"),
         ("run fs=anova,relieff fs.n_bins=5", "fs=relieff are: robust, n_neighbors"),

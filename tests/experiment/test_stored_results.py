@@ -45,13 +45,13 @@ def test_only_missing_or_changed_cells_run(fsbench):
     line = "run dataset=file dataset.path=wine.csv classifier=nb folds=2 hydra.job.chdir=true "
     assert "1 to compute, 0 already" in fsbench(line + "fs=mi").text
     assert "1 to compute, 1 already" in fsbench(line + "fs=mi,su dry_run=true").text
-    assert "1 to compute, 1 already" in fsbench(line + "fs=mi fs.n_bins=10,4").text
+    assert "1 to compute, 1 already" in fsbench(line + "fs=mi fs.n_bins=auto,4").text
     assert "0 to compute" in fsbench(line + "fs=mi metric=roc_auc time_limit=100 split=plain").text
     table[5:].to_csv("wine.csv", index=False)
     assert "1 to compute, 0 already" in fsbench(line + "fs=mi").text
     assert "1 to compute, 0 already" in fsbench(line + "fs=mi force=true").text
     assert len(stored()) == 4
-    assert read_runs(Store()).set_index("fs.n_bins")["n_instances"].to_dict() == {"10": 173, "4": 178}
+    assert read_runs(Store()).set_index("fs.n_bins")["n_instances"].to_dict() == {"auto": 173, "4": 178}
 
 
 def test_a_table_is_known_by_its_content(fsbench):

@@ -228,7 +228,12 @@ def _fold(context: Context, index: int) -> Fold:
 
 
 def seed_global_generators(seed: int) -> None:
-    """Code that draws from a global generator must not depend on what the worker did before."""
+    """Code that draws from a global generator must not depend on what the worker did before.
+
+    Parameters
+    ----------
+    seed : int
+    """
     np.random.seed(seed)  # noqa: NPY002
     random.seed(seed)
 

@@ -275,7 +275,12 @@ class WorkerPool:
 
 @contextmanager
 def like_a_worker() -> Iterator[None]:
-    """Use one thread, and afterwards give the caller back the global random generators that jobs seed."""
+    """Use one thread, and afterwards give the caller back the global random generators that jobs seed.
+
+    Yields
+    ------
+    None
+    """
     with ExitStack() as stack, threadpool_limits(1), parallel_config("sequential"):
         stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
         stack.callback(random.setstate, random.getstate())

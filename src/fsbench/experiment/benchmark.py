@@ -15,6 +15,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from fsbench.datasets import Dataset, from_frame
+from fsbench.datasets.options import TaskOption
 from fsbench.errors import InputError
 from fsbench.memory import frozen_gc
 from fsbench.methods.sections import Section, builtin, builtin_names, named_sections
@@ -37,7 +38,7 @@ def benchmark(
     folds: Any = 10,
     seed: int | Iterable[int] = 0,
     workers: int | None = None,
-    task: str = "auto",
+    task: TaskOption = "auto",
     split: str = "auto",
     preprocess: str = "scaled",
     time_limit: float | None = None,
@@ -174,7 +175,7 @@ def _cell_config(dataset: tuple, fs: tuple, subset: Section, classifier: tuple, 
     }
 
 
-def _dataset_sections(given: Any, task: str) -> list[tuple[str, Section]]:
+def _dataset_sections(given: Any, task: TaskOption) -> list[tuple[str, Section]]:
     if isinstance(given, Mapping):
         return [(str(name), _dataset_section(each, task, str(name))) for name, each in given.items()]
     items = [given] if _is_arrays(given) or not isinstance(given, list | tuple) else given
@@ -185,7 +186,7 @@ def _dataset_sections(given: Any, task: str) -> list[tuple[str, Section]]:
     ]
 
 
-def _dataset_section(given: Any, task: str, name: str | None) -> Section:
+def _dataset_section(given: Any, task: TaskOption, name: str | None) -> Section:
     section: Section
     if _is_arrays(given):
         X, y, groups = [*given, None][:3]

@@ -6,6 +6,8 @@ with a learning rate of zero. A tree splits on one random mixture of the classes
 them all, so that many classes cost little more than two.
 """
 
+from typing import Any
+
 import numpy as np
 
 from .native import kernel
@@ -47,7 +49,7 @@ def grow_trees(
     pool, mixture = np.arange(len(codes)), np.empty(n_rows)
     for _ in range(n_trees):
         bag, held = draw_bag(subjects, rng)
-        weights = rng.standard_normal(n_targets)
+        weights: Any = rng.standard_normal(n_targets)
         for row in bag:
             mixed = 0.0
             for target in range(n_targets):
@@ -205,7 +207,7 @@ def _partition(rows: np.ndarray, codes: np.ndarray, goes_left: np.ndarray, scrat
         n_left += goes_left[codes[row]]
     for i in range(np.uintp(len(rows)) - n_left):
         rows[n_left + i] = scratch[i]
-    return np.intp(n_left)
+    return int(np.intp(n_left))
 
 
 @kernel(fastmath=True)

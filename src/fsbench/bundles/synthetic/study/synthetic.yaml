@@ -18,14 +18,6 @@ grids:
     subsample: 0.5
     regression:
       _target_: sklearn.ensemble.GradientBoostingRegressor
-  - _choice_: boruta
-    _target_: fsbench.selectors.Boruta
-    alpha: 0.01
-    max_iter: 100
-    n_estimators: 100
-    max_depth: 7
-    robust: false
-    _changed_: true
   - _choice_: cfs
     _target_: fsbench.selectors.CFS
     robust: false
@@ -75,12 +67,17 @@ grids:
     _target_: fsbench.selectors.Entropy
     robust: false
     _changed_: true
-  - _choice_: forest
-    _target_: sklearn.ensemble.RandomForestClassifier
+  - _choice_: boruta
+    _target_: fsbench.selectors.Boruta
+    alpha: 0.01
+    max_iter: 100
     n_estimators: 100
-    max_features: sqrt
-    regression:
-      _target_: sklearn.ensemble.RandomForestRegressor
+    max_depth: 7
+    robust: false
+    search:
+      max_iter:
+      - 25
+    _changed_: true
   - _choice_: gain_ratio
     _target_: fsbench.selectors.GainRatio
     robust: false
@@ -91,16 +88,12 @@ grids:
       - 6
       - 10
     _changed_: true
-  - _choice_: genetic
-    _target_: fsbench.selectors.Genetic
-    robust: false
-    population_size: 50
-    n_generations: 40
-    mutation_rate: 0.5
-    estimator: null
-    cv: 5
-    scoring: auto
-    _changed_: true
+  - _choice_: forest
+    _target_: sklearn.ensemble.RandomForestClassifier
+    n_estimators: 100
+    max_features: sqrt
+    regression:
+      _target_: sklearn.ensemble.RandomForestRegressor
   - _choice_: gini
     _target_: fsbench.selectors.Gini
     robust: false
@@ -215,9 +208,12 @@ grids:
       - 1.0
       - 10.0
     _changed_: true
-  - _choice_: sbs
-    _target_: fsbench.selectors.SBS
+  - _choice_: genetic
+    _target_: fsbench.selectors.Genetic
     robust: false
+    population_size: 50
+    n_generations: 40
+    mutation_rate: 0.5
     estimator: null
     cv: 5
     scoring: auto
@@ -257,6 +253,13 @@ grids:
     budget: 10000000000.0
     max_rows: 1000
     max_columns: 1000
+    _changed_: true
+  - _choice_: sbs
+    _target_: fsbench.selectors.SBS
+    robust: false
+    estimator: null
+    cv: 5
+    scoring: auto
     _changed_: true
   classifier:
   - _choice_: none

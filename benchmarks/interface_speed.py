@@ -31,6 +31,7 @@ ENTRIES = {
     "`fsbench recommend`": f"recommend {TABLE}",
     "`load_file`": LOAD,
     "`load_file` and `MRMR.fit`": f"{LOAD}; import fsbench.selectors as s; s.MRMR(20).fit(data.X, data.y)",
+    "`load_file` and `benchmark`, one cell": f"{LOAD}; import fsbench; fsbench.benchmark(data, 'mrmr')",
     "`load_file` and `recommend`": f"{LOAD}; import fsbench.recommend as r; r.recommend(data.X, data.y)",
     "`compare` on 30 datasets × 8 methods": f"{ANALYSE}; a.compare(np.random.rand(30, 8)).wilcoxon",
     "`write_report` on that cell": f"{ANALYSE}; a.write_report(pd.read_csv('report/results.csv'), 'again')",
@@ -42,13 +43,13 @@ def measure(line: str, folder: str) -> str:
     arguments = ["-c", line] if ";" in line else ["-m", "fsbench", *line.split()]
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(
-        [sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
         time.sleep(0.05)
-    assert process.returncode == ("typo" in line), process.stderr.read()
+    assert process.returncode == ("typo" in line), line
     return f"{time.perf_counter() - start:.1f} s, {peak / 1e6:,.0f} MB"
 
 

@@ -22,12 +22,12 @@ CASES = {
 def peak_bytes(folder: str, overrides: list[str]) -> int:
     """Proportional set size, in which a page that processes share counts once."""
     command = [sys.executable, "-m", "fsbench", "run", "dataset=file", "dataset.path=tables", *overrides]
-    process, peak = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE), 0
+    process, peak = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), 0
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(each.memory_full_info().pss for each in [process, *process.children()]))
         time.sleep(0.1)
-    assert process.returncode == 0, process.stderr.read()
+    assert process.returncode == 0
     return peak
 
 

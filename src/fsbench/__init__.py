@@ -18,11 +18,11 @@ def __getattr__(name: str) -> Any:
     """Import ``benchmark`` on first use, so that the command's help and the selectors load without it."""
     if name != "benchmark":
         raise AttributeError(f"module 'fsbench' has no attribute {name!r}")
-    from fsbench.memory import frozen_gc
+    from fsbench.memory import frozen_gc, import_and_freeze_gc
 
     with frozen_gc():
-        from fsbench.experiment.benchmark import benchmark
-    return benchmark
+        globals()[name] = import_and_freeze_gc("fsbench.experiment.benchmark").benchmark
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

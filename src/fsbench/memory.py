@@ -65,12 +65,14 @@ def import_and_freeze_gc(name: str) -> ModuleType:
     -------
     module
     """
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
         return import_module(name)
     finally:
         gc.freeze()
-        gc.enable()
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from .workers import Failure
 Work = Iterator[tuple[Problem, Task]]
 Finished = Generator[tuple[Problem, Task, list[Measured | Failure]], None, None]
 Backend = Callable[[Work], Finished]  # takes tasks lazily and in order, and yields them as they finish
+VALIDITY_EVERY = 3  # folds. Selecting among twice the columns in each would triple the selectors' time
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ def evaluate(
     progress : callable
         Is given the share that is done.
     time_limit, validity
-        As in ``Task``.
+        As in ``Task``. Validity is measured in every third fold.
 
     Yields
     ------
@@ -89,7 +90,8 @@ def evaluate(
             for fold in range(problem.n_folds):
                 # Made only when a worker is free, so that a failed cell costs no further folds.
                 if wanted := dict.fromkeys((c.size, c.classifier) for c in group if c in unfinished):
-                    yield problem, Task(fold, selector, list(wanted), time_limit, validity)
+                    with_noise = validity and fold % VALIDITY_EVERY == 0
+                    yield problem, Task(fold, selector, list(wanted), time_limit, with_noise)
 
     done, total = 0, sum(cell.problem.n_folds for cell in unfinished)
     with closing(backend(tasks())) as finished:

@@ -1,5 +1,6 @@
-"""Peak memory of a sweep over all its processes, above a tiny one's, in multiples of the table's size."""
+"""Peak memory of one cell over all its processes, above a tiny one's, in multiples of the table's size."""
 
+import argparse
 import subprocess
 import sys
 import time
@@ -8,15 +9,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 import psutil
+import pyarrow as pa
+from pyarrow import parquet
 
-CASES = {
-    "tiny": (300, 20, 1),
-    "tall": (400_000, 100, 1),
-    "wide": (120, 60_000, 1),
-    "folder": (50_000, 100, 20),
-}
+TINY = "1x300x20"
+CASES = ["1x400000x100", "1x120x60000", "2x50000x100", "20x50000x100"]
+
+
+def write_table(path: Path, n_rows: int, n_columns: int, seed: int) -> None:
+    rng = np.random.default_rng(seed)
+    columns = {f"x{column}": rng.normal(size=n_rows) for column in range(n_columns)}
+    table = pa.table(columns | {"y": columns["x0"] + rng.normal(size=n_rows) > 0})
+    parquet.write_table(table, path, compression=None, use_dictionary=False)
 
 
 def peak_bytes(folder: str, overrides: list[str]) -> int:
@@ -32,16 +37,17 @@ def peak_bytes(folder: str, overrides: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    rng, peaks = np.random.default_rng(0), {}
-    for name, (rows, columns, n_tables) in CASES.items():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("overrides", nargs="*", help="for fsbench run")
+    parser.add_argument("--cases", nargs="+", default=CASES, help="tables x rows x columns")
+    arguments, peaks = parser.parse_args(), {}
+    for case in [TINY, *arguments.cases]:
+        n_tables, n_rows, n_columns = map(int, case.split("x"))
         with TemporaryDirectory() as folder:
             Path(folder, "tables").mkdir()
-            for number in range(n_tables):
-                X = rng.normal(size=(rows, columns))
-                y = pd.Series(X[:, 0] + rng.normal(size=rows) > 0, name="y")
-                table = pd.concat([pd.DataFrame(X).add_prefix("x"), y], axis="columns")
-                table.to_parquet(Path(folder, "tables", f"{number}.parquet"))
-            del X, table
-            peaks[name] = peak_bytes(folder, ["workers=2", "folds=2", *sys.argv[1:]])
-        extra, size = peaks[name] - peaks["tiny"], 8 * rows * columns
-        print(f"{n_tables} × {rows:,} × {columns:,}: {peaks[name] / 1e6:,.0f} MB, {extra / size:.1f} tables")
+            for seed in range(n_tables):
+                write_table(Path(folder, "tables", f"{seed}.parquet"), n_rows, n_columns, seed)
+            start = time.perf_counter()
+            peaks[case] = peak_bytes(folder, ["workers=2", *arguments.overrides])
+        extra = (peaks[case] - peaks[TINY]) / (8 * n_rows * n_columns)
+        print(f"{case}: {peaks[case] / 1e6:,.0f} MB, {extra:.1f} tables, {time.perf_counter() - start:.0f} s")

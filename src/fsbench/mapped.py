@@ -30,7 +30,7 @@ class _Mapping(mmap.mmap):
         self.file.close()
 
 
-_mappings = WeakSet[_Mapping]()
+_mappings, _received = WeakSet[_Mapping](), WeakSet[mmap.mmap]()
 
 
 def memory_mapped(value: Value) -> Value:
@@ -77,7 +77,7 @@ def release_pages() -> None:
     -------
     None
     """
-    for mapping in list(_mappings):
+    for mapping in [*_mappings, *_received]:
         mapping.madvise(mmap.MADV_DONTNEED)
 
 
@@ -127,7 +127,8 @@ def receive(pipe: Connection) -> Callable[[], Any]:
     (files, places), pickled, views = pipe.recv(), pipe.recv_bytes(), {}
     for file in files:
         with os.fdopen(recv_handle(pipe), "rb") as own:
-            views[file] = memoryview(mmap.mmap(own.fileno(), 0, access=mmap.ACCESS_COPY))
+            _received.add(mapping := mmap.mmap(own.fileno(), 0, access=mmap.ACCESS_COPY))
+            views[file] = memoryview(mapping)
     return lambda: pickle.loads(pickled, buffers=[views[file][span] for file, span in places])
 
 

@@ -18,6 +18,23 @@ def test_lda_is_scikit_learns(shape, is_binary):
     np.testing.assert_array_equal(LDA().fit(X, y).coef_, LinearDiscriminantAnalysis().fit(X, y).coef_)
 
 
+@pytest.mark.parametrize("n_classes", [2, 10])
+@pytest.mark.parametrize("priors", [None, "equal"])
+def test_lda_on_a_tall_table_is_scikit_learns_up_to_rounding(monkeypatch, n_classes, priors):
+    monkeypatch.setattr("fsbench.classifiers.lda.TALL", 100)
+    monkeypatch.setattr("fsbench.classifiers.lda.BLOCK_ROWS", 500)
+    X, y = load_digits(return_X_y=True)  # some of its columns are constant
+    X = pd.DataFrame(np.c_[X, X[:, 20] - X[:, 30], 1e6 * X[:, 9] ** 2]).add_prefix("x")
+    y, priors = (
+        np.array(list("abcdefghij"))[y.clip(max=n_classes - 1)],
+        priors and [1 / n_classes] * n_classes,
+    )
+    ours, theirs = LDA(priors=priors).fit(X, y), LinearDiscriminantAnalysis(priors=priors).fit(X, y)
+    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-7)
+    assert (ours.predict(X) == theirs.predict(X)).all()
+    assert ours.priors == priors
+
+
 @pytest.mark.parametrize("n_noise", [0, 3, 200])
 def test_lda_uses_a_perfect_column(n_noise):
     rng, y = np.random.default_rng(0), np.arange(120) % 3

@@ -1,14 +1,17 @@
-"""Linear discriminant analysis that does not overlook a perfect predictor."""
+"""Linear discriminant analysis that overlooks no perfect predictor, and does not copy a tall table."""
 
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.utils import check_array, gen_batches
 from sklearn.utils.validation import validate_data
 
 SPREAD = 0.005  # given to a perfect column within each class, as a share of its standard deviation
 FIRST_ROWS = 32  # these rule out nearly every column, at next to no cost
+TALL, BLOCK_ROWS = 100_000, 4096
 
 
 class LDA(LinearDiscriminantAnalysis):
@@ -17,6 +20,9 @@ class LDA(LinearDiscriminantAnalysis):
     scikit-learn drops every direction in which the classes have no spread, and so the best one there can be.
     Such a column, or the adjacent indicators of such a category, get a tiny spread here. On all other data
     the two are equal.
+
+    scikit-learn also copies the table five times. Past 100,000 rows it is given a few rows with the same
+    class means and pooled covariance instead, which makes the same model up to rounding.
 
     Parameters
     ----------
@@ -34,18 +40,51 @@ class LDA(LinearDiscriminantAnalysis):
         values, labels = np.asarray(X), np.asarray(y)
         if values.dtype.kind not in "biuf" or values.ndim != 2 or labels.shape != (len(X),) or len(X) < 3:
             return super().fit(X, y)
-        _, first_rows, codes = np.unique(labels, return_index=True, return_inverse=True)
+        classes, first_rows, codes = np.unique(labels, return_index=True, return_inverse=True)
         columns = np.union1d(_perfect_columns(values, codes, first_rows), _perfect_indicators(values, codes))
-        if not len(columns):
+        is_tall = len(values) > max(TALL, values.shape[1])
+        if len(columns):
+            values = _with_spread(values, codes, columns)
+        elif not is_tall:
             return super().fit(X, y)
-        noise = np.random.default_rng(0).normal(scale=SPREAD, size=(len(values), len(columns)))
-        noise -= _class_means(noise, codes)[codes]
-        values, deviations = values.astype(float), values[:, columns].std(axis=0)
-        values[:, columns] += noise * np.where(deviations > 0, deviations, 1)
         with np.errstate(invalid="ignore"):  # constant columns explain 0 of 0
-            super().fit(values, y)
+            if is_tall and self.solver == "svd" and not self.store_covariance:
+                self._fit_stand_ins(check_array(values, input_name="X"), classes, codes)
+            else:
+                super().fit(values, y)
         validate_data(self, X, skip_check_array=True)  # records the names of the columns
         return self
+
+    def _fit_stand_ins(self, X: np.ndarray, classes: np.ndarray, codes: np.ndarray) -> None:
+        means = _class_means(X, codes)
+        root = _covariance_root(X, codes, means)
+        # One row at each class's mean, and a pair on either side of the first mean for each direction.
+        labels = np.r_[classes, classes[:1].repeat(2 * len(root))]
+        offsets = root * np.sqrt(len(labels) / 2)
+        given: Any = self.priors  # type: ignore[has-type]
+        self.priors = np.bincount(codes) / len(codes) if given is None else given
+        try:
+            super().fit(np.vstack([means, means[0] + offsets, means[0] - offsets]), labels)
+        finally:
+            self.priors = given
+
+
+def _covariance_root(X: np.ndarray, codes: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """A square matrix R for which R.T @ R is the pooled covariance within the classes."""
+    deviations = (X[rows] - means[codes[rows]] for rows in gen_batches(len(X), BLOCK_ROWS))
+    covariance = np.asarray(sum(block.T @ block for block in deviations)) / len(X)
+    spreads = np.sqrt(covariance.diagonal())
+    units = np.where(spreads > 0, spreads, 1)
+    variances, directions = np.linalg.eigh(covariance / np.outer(units, units))
+    return (directions * np.sqrt(variances.clip(0))).T * spreads
+
+
+def _with_spread(X: np.ndarray, codes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    noise = np.random.default_rng(0).normal(scale=SPREAD, size=(len(X), len(columns)))
+    noise -= _class_means(noise, codes)[codes]
+    X, deviations = X.astype(float), X[:, columns].std(axis=0)
+    X[:, columns] += noise * np.where(deviations > 0, deviations, 1)
+    return X
 
 
 def _perfect_columns(X: np.ndarray, codes: np.ndarray, first_rows: np.ndarray) -> np.ndarray:
@@ -86,5 +125,5 @@ def _covering_columns(X: np.ndarray, offset: int) -> list[int]:
 
 
 def _class_means(X: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    members = codes == np.arange(codes.max() + 1)[:, None]
-    return members / members.sum(axis=1, keepdims=True) @ X
+    members = csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
+    return members @ X / np.bincount(codes)[:, None]

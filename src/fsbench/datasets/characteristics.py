@@ -11,6 +11,7 @@ from fsbench.datasets.dataset import Dataset
 BLOCK = 256
 # The pairs grow as m². Past this many columns, a fixed draw of them estimates the mean correlation.
 MAX_CORRELATED_COLUMNS = 5000
+MAX_CORRELATED_ROWS = 100_000  # likewise, so that a tall table is not copied
 
 
 def characteristics(dataset: Dataset) -> dict[str, float]:
@@ -91,6 +92,8 @@ def _draw_columns(varying: np.ndarray) -> np.ndarray:
 
 def _mean_correlation(X: pd.DataFrame) -> float:
     """Mean absolute Pearson correlation over the pairs of numeric columns that have one."""
+    if len(X) > MAX_CORRELATED_ROWS:
+        X = X.iloc[np.sort(np.random.default_rng(0).choice(len(X), MAX_CORRELATED_ROWS, replace=False))]
     numbers = X.select_dtypes("number")
     numbers = numbers.iloc[:, _draw_columns((numbers.max() > numbers.min()).to_numpy())]
     if numbers.shape[1] < 2:

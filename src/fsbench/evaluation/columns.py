@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
+from fsbench.mapped import release_pages
+
 BLOCK_CELLS = 1 << 20
 
 
@@ -47,3 +49,4 @@ def column_blocks(
         values = block.to_numpy(dtype=float)
         # The table's own layout is the quickest, and makes sums round as they do in a plain Pipeline.
         yield part, values.take(rows, axis=0) if values.flags.c_contiguous else values.T.take(rows, axis=1).T
+    release_pages()

@@ -195,18 +195,22 @@ def to_table(body: pd.DataFrame, header: list[str] | None, layout: Layout) -> Ra
 
 
 def _trim_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    if frame.shape[1] != 1 and len(blank := _blank_rows(frame)):  # in a file of labels they are unknown ones
+        frame = frame.drop(index=frame.index[blank])
+    notes: tuple[str, ...] = ()
+    while len(frame) > 1 and (text := _footer(frame)):
+        frame, notes = frame.iloc[:-1], (f"Left out a row at the end, which reads {text[:40]!r}.", *notes)
+    return frame, notes
+
+
+def _blank_rows(frame: pd.DataFrame) -> np.ndarray:
     blank = np.arange(len(frame))
     for _, column in frame.items():
         cells = column.iloc[blank] if len(blank) < len(frame) else column
         blank = blank[(cells.isna() | (cells == "")).to_numpy()]
         if not len(blank):
             break
-    else:
-        frame = frame.drop(index=frame.index[blank])
-    notes: tuple[str, ...] = ()
-    while len(frame) > 1 and (text := _footer(frame)):
-        frame, notes = frame.iloc[:-1], (f"Left out a row at the end, which reads {text[:40]!r}.", *notes)
-    return frame, notes
+    return blank
 
 
 def _footer(frame: pd.DataFrame) -> str | None:

@@ -11,7 +11,9 @@ from pydantic import AfterValidator
 
 from fsbench.datasets.checks import override
 from fsbench.datasets.cleaning.build import build_dataset
+from fsbench.datasets.cleaning.numerals import is_number
 from fsbench.datasets.cleaning.roles import Roles
+from fsbench.datasets.cleaning.values import as_text
 from fsbench.datasets.dataset import Dataset, Unavailable, load_each
 from fsbench.datasets.files.formats import COMPRESSIONS, FORMATS, is_table, read_table
 from fsbench.datasets.files.layout import Reading
@@ -189,13 +191,14 @@ def load_padded_file(
 
 
 def _read_labels(file: Path, rows: int, reading: Reading) -> RawTable:
-    """A single column has a name above it if it is one longer than the table."""
+    """A single column has a name if it starts with a word that never recurs, or with the 0 of pandas."""
     plain = Reading(encoding=reading.encoding, levels=("-1", *reading.levels), verbatim=reading.verbatim)
     bare = read_table(file, replace(plain, header=False, skip=0, one_column=True))
     if len(bare.columns) > 1:
         return read_table(file, plain)
-    cells = bare.frame.iloc[:, 0]
-    if len(cells) == rows + 1 and cells.iloc[0] not in set(cells.iloc[1:]):
+    first, *below = bare.frame.iloc[:, 0]
+    is_word = isinstance(first, str) and not is_number(first)
+    if (is_word or (len(below) == rows and as_text(first) == "0")) and first not in set(below):
         return read_table(file, replace(plain, header=True, skip=0, one_column=True))
     return bare
 

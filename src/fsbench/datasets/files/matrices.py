@@ -120,8 +120,10 @@ def read_numpy(file: Path, reading: Reading) -> RawTable:
 
 def _from_variables(variables: Mapping[str, Any], reading: Reading) -> RawTable:
     arrays = {name: each for name, each in variables.items() if getattr(each, "ndim", 0) in (1, 2)}
+    if not arrays:
+        raise InputError("it holds no matrix. Save the features and the target as two plain arrays.")
     sizes = {name: np.prod(each.shape) for name, each in arrays.items()}
-    chosen = reading.sheet or max(arrays, key=sizes.__getitem__, default="")
+    chosen = reading.sheet or max(arrays, key=sizes.__getitem__)
     if chosen not in arrays:
         raise InputError(f"it has no matrix {chosen!r}. Set dataset.sheet to one of {format_names(arrays)}.")
     X = arrays.pop(chosen)
@@ -149,9 +151,11 @@ def _from_variables(variables: Mapping[str, Any], reading: Reading) -> RawTable:
             + (TRANSPOSE if sideways else "Name it with dataset.target, or give dataset.labels.")
         )
     notes = (f"Read the largest matrix, {chosen!r} (see dataset.sheet).",)
+    # A feature may have a vector's name, such as y.
+    renamed = dict(zip(vectors, unique_names([*titles, *vectors])[len(titles) :], strict=True))
     return replace(
-        table.with_columns(pd.DataFrame(vectors, table.frame.index)),
-        target=likely[0] if likely else None,
-        ignored=tuple(vectors),
+        table.with_columns(pd.DataFrame(vectors, table.frame.index).rename(columns=renamed)),
+        target=renamed[likely[0]] if likely else None,
+        ignored=tuple(renamed.values()),
         notes=notes if set(others) - set(vectors) and not reading.sheet else (),
     )

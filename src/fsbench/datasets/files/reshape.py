@@ -35,10 +35,9 @@ def transposed(table: RawTable, has_target: bool) -> RawTable:
     numbered = header == list(map(str, range(len(header))))
     first = frame.iloc[:, 0]
     # Genes may go by numbers, under a heading that is empty or says so.
-    by_number = (
-        named_like_identifier(header[0]) or FEATURES_HEADING.fullmatch(header[0])
-    ) and first.is_unique
-    if named := first.dtype.kind not in NUMERIC or frame.columns[0] in table.ignored or by_number:
+    heading = named_like_identifier(header[0]) or FEATURES_HEADING.fullmatch(header[0])
+    named = first.dtype.kind not in NUMERIC or first.name in table.ignored or (heading and first.is_unique)
+    if named:
         corner, *header = header
         names, frame = [as_text(name) for name in first], frame.iloc[:, 1:]
     else:
@@ -86,14 +85,16 @@ def with_labels(table: RawTable, labels: RawTable) -> RawTable:
     """
     more, ignored = labels.dense(labels.columns), table.ignored
     if more.shape[1] > 1 and table.sparse is None:
-        key = more.columns[0] if labels.header and more.columns[0] in table.frame else table.columns[0]
+        title = more.columns[0]  # "0" if the file has no names
+        key = title if title != "0" and title in table.frame else table.columns[0]
         if (rows := _matching_rows(table.frame[key], more.iloc[:, 0])) is not None:
             more, ignored = more.iloc[rows, 1:], (*ignored, key)
     if len(more) != len(table.frame):
         sideways = len(table.columns) - len(more) in (0, 1)
+        remedy = "Below a name, give one label for each row, in the same order, and NA where it is unknown."
         raise InputError(
             f"dataset.labels has {len(more):,} labels for {len(table.frame):,} rows. "
-            + (TRANSPOSE if sideways else "Give one label for each row, in the same order.")
+            + (TRANSPOSE if sideways else remedy)
         )
     titles = ["label"] if labels.columns.tolist() == ["0"] else more.columns
     names = unique_names([*table.columns, *titles])[len(table.columns) :]
@@ -104,10 +105,16 @@ def with_labels(table: RawTable, labels: RawTable) -> RawTable:
 def _matching_rows(own: pd.Series, offered: pd.Series) -> np.ndarray | None:
     """For each of the table's identifiers, its row among the labels. None if the columns are no such pair."""
     wanted, known = (pd.Index([as_text(cell).strip() for cell in column]) for column in (own, offered))
+    same_name = own.name == offered.name != "0"
     if not known.is_unique:
+        if same_name and not known.equals(wanted):
+            raise InputError(
+                f"dataset.labels repeats {format_names(known[known.duplicated()].unique(), 5)} of column "
+                f"{own.name!r}, so its rows cannot be matched to the table's. Give each one a single row."
+            )
         return None
     rows = known.get_indexer(wanted)
-    identifying = own.name == offered.name != "0" or (wanted.is_unique and (rows >= 0).mean() > 0.5)
+    identifying = same_name or (wanted.is_unique and (rows >= 0).mean() > 0.5)
     if identifying and (rows < 0).any():
         raise InputError(
             f"dataset.labels has no row for {format_names(wanted[rows < 0], 5)} of column {own.name!r}. "

@@ -16,7 +16,7 @@ from sklearn.feature_selection import (
     f_classif,
     mutual_info_classif,
 )
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import ARDRegression, BayesianRidge, LogisticRegression, LogisticRegressionCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -43,6 +43,14 @@ METHODS = [
 @pytest.mark.parametrize("method", METHODS)
 def test_every_kind_of_method_keeps_the_contract(method):
     assert not any(check_contract(as_selector(method)).values())
+
+
+@pytest.mark.parametrize("model", [LogisticRegressionCV(Cs=2, cv=2), BayesianRidge(), ARDRegression()])
+def test_a_model_whose_scores_are_of_its_fits_is_ranked_by_its_coefficients(model):
+    X = np.random.default_rng(0).normal(size=(80, 5))
+    y = (2 * X[:, 3] + X[:, 1] > 0).astype(int)
+    for method in model, SelectFromModel(model):
+        assert as_selector(method).set_params(n_features_to_select=2).fit(X, y).order_.tolist() == [3, 1]
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -20,9 +20,8 @@ SIZE_PARAMETERS = ("n_features_to_select", "k", "max_features", "n_features")
 SPARSE_FUNCTIONS = [
     getattr(feature_selection, name) for name in ("chi2", "f_classif", "f_regression", "r_regression")
 ]
-SMALL_CELLS = (
-    10**7
-)  # a sparse matrix this small is made dense, since solvers answer the two forms differently
+# A sparse matrix this small is made dense, since solvers answer the two forms differently.
+SMALL_CELLS = 10**7
 
 
 class OnlySizesItself(ValueError):
@@ -233,9 +232,8 @@ def _support(method: Any, X: Any, y: np.ndarray) -> np.ndarray:
     for source in (getattr(last, "estimator_", None), last):
         scores = _importances(source)
         if scores is not None and len(scores) in (len(chosen), X.shape[1]):
-            return chosen[
-                np.argsort(-(scores if len(scores) == len(chosen) else scores[chosen]), kind="stable")
-            ]
+            scores = scores if len(scores) == len(chosen) else scores[chosen]
+            return chosen[np.argsort(-scores, kind="stable")]
     return chosen
 
 
@@ -247,6 +245,8 @@ def _importances(fitted: Any) -> np.ndarray | None:
         "ranking_": lambda places: -np.asarray(places, dtype=float),
         "variances_": np.asarray,
     }
+    if hasattr(fitted, "coef_") and np.shape(getattr(fitted, "scores_", ())) != np.shape(fitted.coef_)[-1:]:
+        del readers["scores_"]  # those of LogisticRegressionCV and BayesianRidge are of their fits
     return next(
         (read(getattr(fitted, name)) for name, read in readers.items() if hasattr(fitted, name)), None
     )

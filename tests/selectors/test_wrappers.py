@@ -153,6 +153,12 @@ def test_rare_classes(wrapper, estimator, y):
     assert len(set(wrapper(2, estimator=estimator).fit(X, list(y)).order_)) == 2
 
 
+def test_classes_may_be_labelled_by_fractions():
+    X, y = noisy()
+    expected = SFS("auto").fit(X, y).order_.tolist()
+    assert SFS("auto", task="classification").fit(X, y + 0.5).order_.tolist() == expected
+
+
 def test_folds_without_a_score_are_left_out_but_not_all_of_them():
     X, y = noisy(91)
     X[:, 4] = y

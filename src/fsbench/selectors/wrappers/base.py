@@ -58,9 +58,8 @@ class Wrapper(Selector):
         estimator, scoring = self.estimator, self.scoring
         # The caller's own estimator may rely on the values as they are: counts, say, or a positive target.
         robust = self.robust and estimator is None
-        if (
-            robust and scoring == "auto" and is_unbalanced(table)
-        ):  # or most subsets would tie with a constant guess
+        if robust and scoring == "auto" and is_unbalanced(table):
+            # By plain accuracy, most subsets would tie with a constant guess.
             estimator, scoring = SVC(class_weight="balanced"), "balanced_accuracy"
         elif estimator is None:
             estimator = SVR() if table.regression else SVC()

@@ -39,8 +39,7 @@ class SubsetScorer:
     def __init__(self, table: Table, estimator: Any, cv: Any, scoring: Any, n_jobs: int | None) -> None:
         self.X, self.owners = table.one_hot()
         self.keep = frozenset(table.keep.tolist())
-        # The estimator gets the caller's own labels, which its class weights or the scorer may name.
-        self.y = table.y if table.labels is None else np.array(table.labels.tolist())[table.y]
+        self.y = _target(table)
         self.estimator = estimator
         self.scorer = check_scoring(estimator, scoring)
         self.ceiling = 1.0 if scoring in AT_MOST_ONE else np.inf
@@ -69,6 +68,7 @@ class SubsetScorer:
         """
         fold_scores = self._around(subset)
         scores: dict[int, np.ndarray] = {}
+        leaders: dict[int, float] = {}
 
         def try_out(column: int) -> None:
             # An earlier column only has to tie. Other threads add entries, hence the copy.
@@ -80,7 +80,6 @@ class SubsetScorer:
             if (mean := _mean(scores[column])) >= bar:
                 leaders[column] = mean
 
-        leaders: dict[int, float] = {}
         self._each(try_out, sorted(columns, key=lambda column: (-self.promise[column], column)))
         top = max(leaders.values())
         best = min(column for column, mean in leaders.items() if mean >= top - TIE)
@@ -179,6 +178,15 @@ class SubsetScorer:
                 deque(queue, maxlen=0)  # an error in one thread stops the others
 
         map_blocks(drain, self.n_threads, self.n_threads)
+
+
+def _target(table: Table) -> np.ndarray:
+    """Return the caller's labels, which class weights or a scorer may name, if scikit-learn takes them."""
+    if table.labels is None:
+        return table.y
+    labels = np.array(table.labels.tolist())
+    has_fractions = labels.dtype.kind == "f" and (labels % 1).any()
+    return table.y if has_fractions else labels[table.y]
 
 
 def _mean(fold_scores: np.ndarray) -> float:

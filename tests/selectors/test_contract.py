@@ -91,6 +91,15 @@ def test_order_scores_and_names_agree(name):
 
 
 @every_selector
+def test_one_pickled_before_the_newer_options_is_the_published_form(name):
+    selector = make(name)
+    for option in "robust", "keep", "task":
+        vars(selector).pop(option, None)
+    parameters = pickle.loads(pickle.dumps(selector)).get_params()
+    assert (parameters.get("robust", False), parameters["keep"], parameters["task"]) == (False, None, "auto")
+
+
+@every_selector
 def test_same_result_from_any_container(name):
     X, y = planted()
     expected = make(name).fit(X, y)

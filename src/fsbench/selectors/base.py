@@ -99,6 +99,7 @@ class Selector(SelectorMixin, BaseEstimator):
     # A subclass has these two even if its constructor does not take them.
     keep: Any = None
     task = "auto"
+    robust = False  # as were the selectors that were pickled before there was a choice
 
     def __init__(self, n_features_to_select: Size = 10, *, keep: Any = None, task: str = "auto") -> None:
         self.n_features_to_select = n_features_to_select
@@ -317,7 +318,8 @@ class Greedy(Selector):
         for size in sizes:
             while len(values) < size:
                 pick = next(picks)
-                values.setdefault(*pick if isinstance(pick, tuple) else (pick, np.nan))
+                column, value = pick if isinstance(pick, tuple) else (pick, np.nan)
+                values.setdefault(column, value)
             self.criterion_ = np.array(list(values.values()))
             yield Selection.from_order(list(values), table.X.shape[1])
 

@@ -52,7 +52,8 @@ class CFS(GreedyCounting):
     ----------
     n_features_to_select : int, float or "auto", default=10
         A count, a share of the columns in (0, 1], or "auto" for the best subset of a best-first search that
-        stops after five steps without gain.
+        stops after five steps without gain. That is no test of significance: without a strong column,
+        it keeps noise.
     {parameters}
 
     Attributes

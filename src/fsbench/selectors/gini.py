@@ -44,9 +44,8 @@ class Gini(Counting, Ranker):
     def _score(self, table: Table) -> np.ndarray:
         counts, target = self._count(table), None
         if table.regression:
-            target = (
-                tame_values(table.y[:, None]) if self.robust else standardise(table.y[:, None])[0]
-            ).ravel()
+            y = table.y[:, None]
+            target = (tame_values(y) if self.robust else standardise(y)[0]).ravel()
 
         def score_blocks(start: int, stop: int) -> np.ndarray:
             return np.concatenate([_score_block(counts, block, target) for block in range(start, stop)])

@@ -52,14 +52,16 @@ def read_table(
                 "Replace it with NaN, which stands for a missing value, or with a number."
             )
         if (empty := np.isnan(low)).any():  # a column with no value at all is a constant
-            values, low[empty], high[empty], finite[empty] = values.copy(), 0, 0, True
+            low[empty], high[empty], finite[empty] = 0, 0, True
+            values = values.copy()
             if issparse(values):
                 values.data[empty[values.indices]] = 0
             else:
                 values[:, empty] = 0
 
     y, labels = (None, None) if y is None else _read_target(y, task)
-    groups = None if groups is None else pd.factorize(column_or_1d(groups), True, use_na_sentinel=False)[0]
+    if groups is not None:
+        groups = pd.factorize(column_or_1d(groups), sort=True, use_na_sentinel=False)[0]
     for name, given in ("y", y), ("groups", groups):
         if given is not None and len(given) != n_rows:
             raise ValueError(f"X has {n_rows} rows and {name} has {len(given)}. Give one value per row.")

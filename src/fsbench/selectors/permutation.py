@@ -68,11 +68,10 @@ class PermutationImportance(Ranker):
         self.random_state = random_state
 
     def _score(self, table: Table) -> np.ndarray:
-        (X, owners), rng = table.one_hot(), check_random_state(self.random_state)
-        subjects = np.arange(len(X)) if table.groups is None else table.groups
-        train, test = next(
-            GroupShuffleSplit(test_size=self.test_size, random_state=rng).split(X, None, subjects)
-        )
+        X, owners = table.one_hot()
+        rng = check_random_state(self.random_state)
+        splitter = GroupShuffleSplit(test_size=self.test_size, random_state=rng)
+        train, test = next(splitter.split(X, groups=table.subjects))
         model = clone(self.estimator).fit(X[train], table.y[train])
 
         shuffled = np.concatenate([rng.permutation(test) for _ in range(self.n_repeats)])

@@ -108,7 +108,8 @@ def tame_categories(table: Table) -> Table:
     if table.regression:
         targets = tame_values(table.y[:, None])
     else:
-        targets = (table.y[:, None] == np.arange(table.n_classes == 2, table.n_classes)).astype(float)
+        classes = [1] if table.n_classes == 2 else np.arange(table.n_classes)  # of two, one says it all
+        targets = (table.y[:, None] == classes).astype(float)
     codes = table.X[:, columns].astype(np.intp)
     X, categorical = table.X.copy(), table.categorical.copy()
     folds = _folds(table)

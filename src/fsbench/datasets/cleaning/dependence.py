@@ -74,7 +74,7 @@ def read_time(column: pd.Series, notation: Notation) -> np.ndarray:
     return time
 
 
-def find_subjects(X: pd.DataFrame, y: pd.Series, classes: int, notation: Notation) -> pd.Series | None:
+def find_subjects(X: pd.DataFrame, y: pd.Series, n_classes: int, notation: Notation) -> pd.Series | None:
     """Look for a column that names subjects with several rows each.
 
     Parameters
@@ -82,7 +82,7 @@ def find_subjects(X: pd.DataFrame, y: pd.Series, classes: int, notation: Notatio
     X : pandas.DataFrame
         Not yet cleaned.
     y : pandas.Series
-    classes : int
+    n_classes : int
         0 for regression.
     notation : Notation
 
@@ -97,7 +97,7 @@ def find_subjects(X: pd.DataFrame, y: pd.Series, classes: int, notation: Notatio
         if any(pattern.fullmatch(words) for pattern in (SUBJECT_NAME, SUBJECT_CODE_NAME, IDENTIFYING_NAME)):
             with suppress(InputError):  # cleaning reports it, if the column is a feature
                 values = Values.of(X[name]).without(MISSING + notation.missing)
-                if _names_subjects(words, values, y, classes):
+                if _names_subjects(words, values, y, n_classes):
                     found.append((len(values.texts), name, values))
     if not found:
         return None
@@ -150,13 +150,13 @@ def _times(column: pd.Series, notation: Notation) -> np.ndarray:
     return parser.parse(column)
 
 
-def _names_subjects(words: str, values: Values, y: pd.Series, classes: int) -> bool:
+def _names_subjects(words: str, values: Values, y: pd.Series, n_classes: int) -> bool:
     sizes = values.counts()
     if len(sizes) < MIN_SUBJECTS or sizes[sizes > 1].sum() < MIN_REPEATED_ROWS * len(y):
         return False
     known = values.codes >= 0
     targets = y[known].groupby(values.codes[known]).nunique().to_numpy()
-    agreeing = (targets[sizes > 1] == 1).mean() if len(sizes) > classes else 0
+    agreeing = (targets[sizes > 1] == 1).mean() if len(sizes) > n_classes else 0
     if SUBJECT_CODE_NAME.fullmatch(words):
         return bool(agreeing >= 0.9 or sizes.mean() >= 2)
     if SUBJECT_NAME.fullmatch(words):  # a few plain words may be school subjects, or kinds of user

@@ -186,9 +186,8 @@ def choose_parser(column: pd.Series, notation: Notation, numeric: bool = False) 
         return Categories(values.levels(), notation), None
     written = filled.written()
     if not numeric and look_like_dates(written, notation.date_format):
-        return Dates(
-            replace(notation, date_format=choose_date_format(written, notation.date_format))
-        ), AS_DAYS
+        date_format = choose_date_format(written, notation.date_format)
+        return Dates(replace(notation, date_format=date_format)), AS_DAYS
 
     decimal = column_decimal_mark(written, notation.decimal)
     numbers = filled.numbers(decimal)

@@ -129,7 +129,7 @@ def refuse_doubtful_regression(X: pd.DataFrame, last: pd.Series) -> None:
     if LIKELY_TARGET_NAME.fullmatch(name) or not names:
         return
     texts = [position for position, dtype in enumerate(X.dtypes) if dtype.kind not in NUMERIC]
-    first = int(named_like_identifier(names[0]) and texts != [0])
+    first = 1 if named_like_identifier(names[0]) and texts != [0] else 0  # the first column past an id
     if texts == [first] and _holds_few_words(X.iloc[:, texts[0]]):
         _ask(names[texts[0]], name)
     if name.isdecimal() or _alike(names[-1], name):  # nothing sets the last column apart from the features

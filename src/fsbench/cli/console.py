@@ -1,5 +1,7 @@
 """What commands print."""
 
+import textwrap
+
 import pandas as pd
 from rich import box
 from rich.console import Console
@@ -25,18 +27,19 @@ def say(*lines: str, style: str | None = None) -> None:
 
 
 def print_table(frame: pd.DataFrame) -> None:
-    """Print a table, with numbers aligned to the right.
+    """Print a table, with numbers aligned to the right and long headings wrapped.
 
     Parameters
     ----------
     frame : DataFrame
     """
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     cells = frame.map(
         lambda value: "" if pd.isna(value) else f"{value:.4g}" if isinstance(value, float) else str(value)
     )
     for name, column in cells.items():
-        table.add_column(str(name), justify="right" if column.str.match(r"[-+]?\d|$").all() else "left")
+        heading = textwrap.fill(str(name), max([8, *column.str.len()]), break_long_words=False)
+        table.add_column(heading, justify="right" if column.str.match(r"[-+]?\d|$").all() else "left")
     for row in cells.itertuples(index=False):
         table.add_row(*row)
     # A table wider than the terminal runs over its edge rather than losing digits.

@@ -60,8 +60,8 @@ def list_datasets(grid: list[dict]) -> int:
                     console.print(f"{dataset.name}: {note}", style="yellow")
                 if output and dataset.truth is not None:
                     # A dataset that came from a file must not be written over that file.
-                    stem = _stem(dataset.name + "-export" * ("path" in dataset.settings), variant)
-                    export_dataset(dataset, output, stem)
+                    name = f"{dataset.name}-export" if "path" in dataset.settings else dataset.name
+                    export_dataset(dataset, output, _stem(name, variant))
         if rows:
             table = pd.DataFrame(rows, dtype=object).dropna(axis="columns", how="all")
             print_table(table.rename(columns=HEADINGS))
@@ -119,16 +119,14 @@ def _with_label_noise(dataset: Dataset, config: dict) -> Dataset:
 
 def _describe(dataset: Dataset, variant: dict, edges: Edges) -> dict:
     values = characteristics(dataset)
-    measures = (
-        dict.fromkeys(HEADINGS) | values | {key: int(n) for key, n in values.items() if key[:2] == "n_"}
-    )
+    counts = {key: int(value) for key, value in values.items() if key.startswith("n_")}
     settings = " ".join(f"{key}={value}" for key, value in variant.items()) or None
     code = factor_code(factors_of(dataset), edges) if dataset.task == "classification" else None
     return {
         "dataset": dataset.name,
         "settings": settings,
         "task": dataset.task,
-        **measures,
+        **dict.fromkeys(HEADINGS) | values | counts,
         "relevant": dataset.n_relevant,
         "code": code,
     }

@@ -16,6 +16,10 @@ from fsbench.experiment.study import expand_grids
 from .overrides import Axes, apply_override, read_axes
 
 MAX_COMBINATIONS = 1_000_000
+BOOKKEEPING = ("choices", "overrides", "changed")  # keys that say how a config came about
+NO_LAUNCHER = (
+    "fsbench runs cells on its own workers, so hydra/launcher is not used. Set workers or scheduler."
+)
 _AXES = (*SECTIONS, "subset", "preprocess")  # a choice of any other group, such as a study, may bring axes
 
 
@@ -68,11 +72,6 @@ def _compose(loader: ConfigLoader, master: DictConfig, lines: tuple[str, ...]) -
         "choices": {key: name for key, name in hydra["runtime"]["choices"].items() if "hydra/" not in key},
         "hydra": {"sweeper": hydra["sweeper"], "runtime": {"cwd": hydra["runtime"]["cwd"]}},
     }
-
-
-NO_LAUNCHER = (
-    "fsbench runs cells on its own workers, so hydra/launcher is not used. Set workers or scheduler."
-)
 
 
 def _refuse_what_needs_hydra_jobs(hydra: Config) -> None:
@@ -142,16 +141,14 @@ def _hydra_value(path: str, *, _root_: DictConfig) -> Any:
 
 def _no_such_setting(key: str, grid: list[Config]) -> str:
     def names(keys: Iterable[str]) -> str:
-        hidden = ("_target_", "search", "regression", "choices", "overrides", "changed")
+        hidden = ("_target_", "search", "regression", *BOOKKEEPING)
         return ", ".join(key for key in keys if key not in hidden) or "none"
 
     section = key.partition(".")[0]
-    owners = {
-        f"{section}={config['choices'][section]}" if section in config["choices"] else section: config[
-            section
-        ]
-        for config in grid
-        if isinstance(config.get(section), dict)
-    }
+    owners = {}
+    for config in grid:
+        if isinstance(config.get(section), dict):
+            choice = config["choices"].get(section)
+            owners[f"{section}={choice}" if choice else section] = config[section]
     listed = [f"The settings of {owner} are: {names(options)}." for owner, options in owners.items()]
     return " ".join([f"There is no setting {key}.", *(listed or [f"The settings are: {names(grid[0])}."])])

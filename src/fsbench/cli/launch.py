@@ -1,24 +1,29 @@
 """From a command line, through Hydra, to a grid of configs."""
 
+import io
 import os
 import re
 import sys
-from argparse import ArgumentParser
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
 from pathlib import Path
+from typing import Any
 
 import hydra
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException
+from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from fsbench import CONF
 from fsbench.errors import InputError
 from fsbench.experiment.settings import SECTIONS, CellSettings, Config, check_grid
+from fsbench.record import Record
+from fsbench.tracking.location import hide_passwords
+from fsbench.tracking.privacy import without_secrets
 
-from .grid import NO_LAUNCHER
+from .grid import BOOKKEEPING, NO_LAUNCHER
 from .overrides import override_values
 
 HELP = """{header}
@@ -28,11 +33,16 @@ $APP_CONFIG_GROUPS
 Settings and their defaults:
 $CONFIG
 --config-dir DIR adds your own choices; --cfg job shows the config that your settings give."""
-_HYDRA_FLAG = re.compile(
-    r"--(help|hydra-help|version|cfg|resolve|package|run|multirun|shell-completion|info"
-    r"|config-(path|name|dir)|experimental-rerun)(=|$)"
-)
-_INSPECTING = re.compile(r"(-h|--help|-c|--cfg|-i|--info|-sc|--shell-completion)(=|$)")
+_LONG_FLAGS = {
+    **{"-h": "--help", "-c": "--cfg", "-p": "--package", "-i": "--info", "-sc": "--shell-completion"},
+    **{"-r": "--run", "-m": "--multirun", "-cp": "--config-path", "-cn": "--config-name"},
+    "-cd": "--config-dir",
+}
+_WITH_A_VALUE = {
+    *("--cfg", "--package", "--config-path", "--config-name", "--config-dir", "--experimental-rerun")
+}
+_HYDRA_FLAGS = {*_LONG_FLAGS.values(), *_WITH_A_VALUE, "--hydra-help", "--version", "--resolve"}
+_INSPECTING = {"--help", "--cfg", "--info", "--shell-completion"}
 _OF_A_CELL = re.compile(rf"\+*({'|'.join(['study', *SECTIONS, *CellSettings.model_fields])})[.=]")
 _OF_A_STUDYS_REPORT = ("metric", "control", "names")
 
@@ -57,15 +67,19 @@ def read_command_line(
     list of dict
     """
     flags, overrides = _split(arguments)
+    _make_importable(flags.get("--config-dir"))
+    if shows_config := flags.get("--cfg") == "job":  # Hydra's own would not see what the sweeper applies
+        del flags["--cfg"]
+        flags.pop("--resolve", None)
     filters = [line for line in overrides if reads_runs and _OF_A_CELL.match(line)]
     overrides = [line for line in overrides if line not in filters]
     # Hydra would try `fs.n_neighbors=3` on the default selector when `fs` is swept, so the sweeper applies
     # all overrides but Hydra's own.
     for_hydra = [line for line in overrides if line.lstrip("+~").startswith(("hydra.", "hydra/"))]
     for_sweeper = [line for line in overrides if line not in for_hydra]
-    if any(map(_INSPECTING.match, flags)):
+    if inspecting := _INSPECTING & flags.keys():
         for_hydra += for_sweeper
-    if {"-h", "--help"} & set(flags):
+    if "--help" in flags:
         template = QuotedString(HELP.format(header=header), Quote.single)
         for_hydra.append(f"hydra.help.template={template.with_quotes()}")
     grid: list[Config] = []
@@ -81,16 +95,23 @@ def read_command_line(
                 grid[0] |= {key: config[key] for key in _OF_A_STUDYS_REPORT}
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # raise, rather than print a traceback
-    sys.argv = [sys.argv[0], *for_hydra, *flags]
+    sys.argv = [
+        sys.argv[0],
+        *for_hydra,
+        *(f"{flag}={value}" if value else flag for flag, value in flags.items()),
+    ]
     try:
-        task()
+        with _passwords_hidden() if inspecting else nullcontext():
+            task()
     except MissingConfigException as error:
         name = str(error.missing_cfg_file).replace("/", "=", 1)
         message = f"There is no {name}. Choose from: {', '.join(error.options or [])}."
         raise InputError(NO_LAUNCHER if name.startswith("hydra=launcher") else message) from error
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         raise InputError(str(error).split("\nConfig search path:")[0].strip()) from error
-    if not grid:
+    if shows_config:
+        _print_config(grid, flags.get("--package"))
+    if shows_config or not grid:
         sys.exit(0)
     check_grid(grid)
     if reads_runs:
@@ -98,27 +119,49 @@ def read_command_line(
     return grid
 
 
-def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
+def _split(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
     """Return Hydra's flags with their values, and the overrides. `mlflow run` writes these as --key value."""
-    flags, overrides, words = [], [], iter(arguments)
+    flags, overrides, words = {}, [], iter(arguments)
     for word in words:
-        if word.startswith("--") and not _HYDRA_FLAG.match(word):
-            overrides.append(word[2:] if "=" in word else f"{word[2:]}={next(words, '')}")
-        elif word.startswith("-"):
-            takes_value = re.fullmatch(r"--(cfg|package|config-\w+|experimental-rerun)|-(c|p|c[pnd])", word)
-            flags += [word, next(words, "")] if takes_value else [word]
+        name, equals, value = word.partition("=")
+        name = _LONG_FLAGS.get(name, name)
+        if name.startswith("--") and name not in _HYDRA_FLAGS:
+            overrides.append(word[2:] if equals else f"{word[2:]}={next(words, '')}")
+        elif name.startswith("-"):
+            flags[name] = next(words, "") if name in _WITH_A_VALUE and not equals else value
+        elif flags.get("--info") == "" and not equals:  # its value is optional
+            flags["--info"] = word
         else:
-            (flags if flags[-1:] in (["-i"], ["--info"]) and "=" not in word else overrides).append(word)
-    parser = ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--config-dir", "-cd")
-    _make_importable(parser.parse_known_args([flag for flag in flags if flag != "-c"])[0].config_dir)
+            overrides.append(word)
     return flags, overrides
+
+
+@contextmanager
+def _passwords_hidden() -> Iterator[None]:
+    printed = io.StringIO()
+    try:
+        with redirect_stdout(printed):
+            yield
+    finally:
+        print(hide_passwords(printed.getvalue()), end="")
+
+
+def _print_config(grid: list[Config], package: str | None) -> None:
+    shown: Any = {key: value for key, value in grid[0].items() if key not in BOOKKEEPING}
+    shown = without_secrets(Record("", details={"config": shown})).details["config"]
+    for key in package.split(".") if package and package != "_global_" else []:
+        if not isinstance(shown, dict) or key not in shown:
+            raise InputError(f"--package: there is no setting {package}.")
+        shown = shown[key]
+    if len(grid) > 1:
+        print(f"# The first of {len(grid):,} combinations")
+    print(OmegaConf.to_yaml(shown).rstrip() if isinstance(shown, dict) else shown)
 
 
 def _make_importable(config_dir: str | None) -> None:
     """Users' modules may lie in the launch folder, in their config folder or beside it."""
     sys.path.append(str(Path.cwd()))
-    if config_dir is None:
+    if not config_dir:
         return
     folder = Path(config_dir).resolve()
     sys.path += [str(folder), str(folder.parent)]

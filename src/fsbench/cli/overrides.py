@@ -140,8 +140,7 @@ def _applied(node: Any, path: list[str], override: Override) -> Any:
     if isinstance(node, list) and key.isdecimal() and int(key) < len(node):
         items = _applied({str(position): item for position, item in enumerate(node)}, path, override)
         return None if items is None else list(items.values())
-    is_added = override.is_add() or override.is_force_add()
-    node = {} if node is None and is_added else node
+    node = {} if node is None and _is_added(override) else node
     if not isinstance(node, dict) or not (key in node or _can_add(node, key, override)):
         return None
     if rest:
@@ -152,8 +151,12 @@ def _applied(node: Any, path: list[str], override: Override) -> Any:
     return node | {key: _merged(node.get(key), override.value())}
 
 
+def _is_added(override: Override) -> bool:
+    return override.is_add() or override.is_force_add()
+
+
 def _can_add(node: Config, key: str, override: Override) -> bool:
-    is_added = override.is_add() or override.is_force_add()
+    is_added = _is_added(override)
     if override.is_delete() or override.key_or_group in _SET_BY_THE_SWEEP:
         return False
     if "_target_" not in node or key in ("search", "regression"):

@@ -12,6 +12,7 @@ from fsbench.tracking.bundle import Bundle, write_bundle
 from fsbench.tracking.cells import current_runs
 from fsbench.tracking.privacy import without_private
 from fsbench.tracking.store import Store
+from fsbench.tracking.sweeps import sweep_label
 
 from .console import say
 
@@ -35,7 +36,7 @@ def export_bundle(grid: list[Config]) -> int:
     chosen = set(table["run_id"])
     runs = [run for run in current_runs(store) if run.run_id in chosen]
     records = without_private(store.records(runs, details=True))
-    study = re.sub(r"\W", "_", folder.name, flags=re.ASCII)[:100]
+    study = sweep_label(folder.name)
     if not re.match("[A-Za-z]", study) or study in builtin_names("study"):
         study = f"bundle_{study}"
     text, n_left_out = write_study(records)

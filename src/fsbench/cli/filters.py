@@ -9,6 +9,7 @@ from fsbench.report.wording import listed
 from fsbench.tracking.cells import read_runs
 from fsbench.tracking.outbox import Outbox
 from fsbench.tracking.store import Store
+from fsbench.tracking.sweeps import sweep_label
 
 from .console import say
 
@@ -27,7 +28,8 @@ def chosen_runs(config: Config) -> tuple[Store, pd.DataFrame, str]:
     title : str
     """
     settings, filters = CommandSettings.of(config), dict(config["filters"])
-    sweeps = [*map(str, filters.pop("study", [])), *filter(None, [settings.sweep])]
+    sweeps = [sweep_label(str(study)) for study in filters.pop("study", [])]
+    sweeps += [settings.sweep] if settings.sweep else []
     store = Store(settings.tracking.uri, settings.tracking.experiment)
     Outbox(store, say).deliver()  # what an interrupted sweep left
     runs = read_runs(store, *sweeps)

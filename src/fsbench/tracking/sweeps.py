@@ -1,5 +1,6 @@
 """What a sweep needs of the store: the cells that it already has, and somewhere to put the rest."""
 
+import re
 import threading
 from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack
@@ -19,6 +20,25 @@ from .store import Store
 PAUSE_SECONDS = 0.5  # between deliveries, so that quick cells share a transaction
 RETRY_SECONDS = 3
 INTERRUPT_SECONDS = 2  # given to storing finished cells after Ctrl-C
+
+
+def sweep_label(name: str) -> str:
+    """Spell a study's name as the names of its sweeps begin.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> sweep_label("icml-2027")
+    'icml_2027'
+    """
+    return re.sub(r"\W", "_", name, flags=re.ASCII)[:100]
 
 
 def find_stored(store: Store, cache_keys: Collection[str]) -> dict[str, Record]:

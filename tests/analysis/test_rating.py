@@ -78,6 +78,12 @@ def test_a_failed_run_loses_and_one_never_made_sits_out():
     assert leaderboard(runs[~runs.eval(rows)]).index[0] == "fragile"
 
 
+@pytest.mark.parametrize(("by", "words"), [(None, "No two selectors"), ("tsak", "by must be a column")])
+def test_a_leaderboard_that_cannot_be_made(by, words):
+    with pytest.raises(InputError, match=words):
+        leaderboard(pd.DataFrame({"dataset": ["d"], "fs": "a", "r2": 0.5}), by=by)
+
+
 @pytest.mark.parametrize(
     ("scores", "anchor", "words"),
     [

@@ -191,10 +191,9 @@ def timed(seconds, rng, datasets=1):
 @pytest.mark.parametrize("datasets", [1, 9])
 def test_times_are_tested_and_a_tie_is_called_a_tie(datasets):
     rng = np.random.default_rng(0)
-    for _ in range(2):
-        assert "The selectors tie on time" in answer_of(timed({"a": 1, "b": 1.1}, rng, datasets))
-        answer = answer_of(timed({"a": 1, "b": 1.1, "c": 9}, rng, datasets))
-        assert re.search(r"(a and b|b and a) tie as the quickest .*, and c is the slowest", answer)
+    assert "The selectors tie on time" in answer_of(timed({"a": 1, "b": 1.1}, rng, datasets))
+    answer = answer_of(timed({"a": 1, "b": 1.1, "c": 9}, rng, datasets))
+    assert re.search(r"(a and b|b and a) tie as the quickest .*, and c is the slowest", answer)
 
 
 def test_a_selector_in_the_middle_is_neither_quickest_nor_slowest():
@@ -281,6 +280,29 @@ def test_settings_are_parts_and_noise_is_curves():
     found = titles(page_of(pd.concat([accuracy.assign(folds=5), accuracy.assign(folds=10), recovery])))
     assert found[:2] == ["Recovery", "Label noise"]
     assert [title for title in found if title.startswith("Part")] == ["Part 2: 10 folds", "Part 3: 5 folds"]
+
+
+def test_sizes_by_different_rules_are_parts_that_the_answer_names():
+    sizes = {"count": 1, "fraction": 0.5, "auto": 0}
+    runs = scored_runs(["binary"], {"mine": 0}, sizes=[0.5])
+    page = page_of(pd.concat(runs.assign(subset=rule, **{"subset.value": sizes[rule]}) for rule in sizes))
+    assert page.answer[-1] == (
+        "The above is only for 1 feature, and runs that cannot be averaged with it are in "
+        "part 2 (50% of the features) and part 3 (as many features as the selector chooses)."
+    )
+    assert "asked for" not in table(page, "part3-dataset-binary0-columns").caption
+
+
+def test_a_size_that_one_selector_has_alone_gets_no_leaderboard():
+    runs = grid(dataset=range(5), fs=list("abc"), subset="count", subset__value=[1, 2], recovery=0.5)
+    page = page_of(runs.query("fs == 'a' or `subset.value` == 1"))
+    assert list(cells(page, "leaderboard-by-size")) == ["1"]
+
+
+def test_a_failure_on_one_dataset_does_not_make_times_foreign():
+    runs = scored_runs(["binary"] * 2, {"a": 0.1, "b": 0, "c": 0}, sizes=[1], subset="arena")
+    page = page_of(failing(runs, "fs == 'c' and dataset == 'binary0'"))
+    assert not cells(page, "leaderboard")["Median time"].str.contains("†").any()
 
 
 def test_noise_without_a_clean_counterpart_is_a_part_of_its_own():

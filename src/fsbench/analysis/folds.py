@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from fsbench.analysis.matching import ALL_FEATURES, matched, score_column, with_all_features
+from fsbench.analysis.matching import all_features_last, matched, score_column, with_all_features
 from fsbench.analysis.ranking import DIGITS, check_alpha, holm, pair_matrix, wins_ties_losses
 from fsbench.analysis.runs import measured
 from fsbench.analysis.scores import MetricChoice, as_fold_values
@@ -179,8 +179,7 @@ def fold_scores(runs: pd.DataFrame, metric: MetricChoice = None) -> pd.DataFrame
     runs = matched(measured(runs, f"fold_{column}"), "fs")
     if runs["block"].nunique() > 1:
         raise InputError("Folds compare methods on one dataset. Choose one, or use compare for several.")
-    scores = fold_table(with_all_features(runs, column), column).rename_axis(columns=None)
-    return scores[sorted(scores.columns, key=lambda method: method == ALL_FEATURES)]
+    return all_features_last(fold_table(with_all_features(runs, column), column).rename_axis(columns=None))
 
 
 def compare_folds(scores: pd.DataFrame, higher_is_better: bool = True) -> pd.DataFrame:

@@ -96,6 +96,20 @@ def with_all_features(runs: pd.DataFrame, column: str) -> pd.DataFrame:
     return pd.concat([runs, baseline_runs(runs, column)], ignore_index=True)
 
 
+def all_features_last(scores: pd.DataFrame) -> pd.DataFrame:
+    """A table with a column per method, with that of all features moved to the end.
+
+    Parameters
+    ----------
+    scores : DataFrame
+
+    Returns
+    -------
+    DataFrame
+    """
+    return scores[sorted(scores.columns, key=lambda method: method == ALL_FEATURES)]
+
+
 def cell_ids(runs: pd.DataFrame, by: str) -> pd.Series:
     """A number shared by the runs that differ in nothing but `by`.
 
@@ -249,8 +263,7 @@ def dataset_scores(runs: pd.DataFrame, metric: MetricChoice = None, by: str = "f
     runs = matched(runs, by)
     if by == "fs" and not column.endswith("_s"):
         runs = with_all_features(runs, column)
-    scores = block_means(runs, column, [by])
-    return scores[sorted(scores.columns, key=lambda method: method == ALL_FEATURES)]
+    return all_features_last(block_means(runs, column, [by]))
 
 
 def mean_by(runs: pd.DataFrame, metric: str, *axes: str, across: str = "mean") -> pd.Series:

@@ -97,7 +97,8 @@ def variant_names(runs: pd.DataFrame, axis: str) -> pd.Series:
 
 def _with_options(names: pd.Series, options: pd.DataFrame, forms: list[pd.Series]) -> pd.Series:
     labelled = names.copy()
-    for name, own in options.groupby(names):
+    varies = options.groupby(names).nunique(dropna=False).gt(1).any(axis=1)
+    for name, own in options[names.isin(varies.index[varies])].groupby(names):
         own = own.dropna(axis=1, how="all")
         telling = dict.fromkeys(option for _, same in own.groupby(forms) for option in _telling_options(same))
         if telling:

@@ -327,7 +327,8 @@ def as_numbers(scores: pd.DataFrame, gaps: bool = False) -> pd.DataFrame:
         )
     numbers = scores.apply(pd.to_numeric, errors="coerce").astype(float)
     faults = numbers.isna() & scores.notna() if gaps else ~np.isfinite(numbers)
-    for row, column in np.argwhere(faults.to_numpy())[:1]:
+    if faults.any(axis=None):
+        row, column = np.argwhere(faults.to_numpy())[0]
         raise InputError(
             f"The score of '{scores.columns[column]}' on '{scores.index[row]}' is "
             f"{scores.iat[row, column]}, not a finite number. Drop that dataset or that method; "

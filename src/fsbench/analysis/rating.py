@@ -9,7 +9,7 @@ from scipy.special import expit, ndtr, stdtrit
 from fsbench.analysis.folds import by_fold
 from fsbench.analysis.matching import baseline_runs, is_random
 from fsbench.analysis.ranking import MIN_DATASETS, as_numbers, check_alpha, rank_rows
-from fsbench.analysis.runs import AXES, measured, tidy
+from fsbench.analysis.runs import AXES, finished, measured, tidy
 from fsbench.analysis.scores import MERIT, MetricChoice
 from fsbench.errors import InputError
 
@@ -72,12 +72,13 @@ def rate(
             f"'{scores.columns[~plays][0]}' shares no row with another method, so it has no rating. Drop it."
         )
     n = len(wins)
-    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), resamples * (n >= MIN_DATASETS))
+    resamples = resamples if n >= MIN_DATASETS else 0
+    draws = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), resamples)
     strengths = _fit(np.tensordot(np.vstack([np.ones(n), draws]), wins, 1))
     if anchor is not None:
         strengths -= strengths[:, [scores.columns.get_loc(anchor)]]
     elo = pd.DataFrame(BASE + ELO * strengths, columns=scores.columns)
-    # Plain percentiles are too narrow on few datasets, as z is beside t.  This widens them as much.
+    # Plain percentiles are too narrow on few datasets, as z is beside t. This widens them as much.
     tail = ndtr(stdtrit(n - 1, alpha / 2) * np.sqrt(n / (n - 1))) if len(draws) else 0
     low, high = (elo.iloc[1:].quantile(share) for share in (tail, 1 - tail))
     ratings = pd.DataFrame({"elo": elo.iloc[0], "low": low, "high": high}).round(6)
@@ -103,7 +104,8 @@ def leaderboard(
     metric : str or dict, optional
         As for `tidy`.
     by : str, optional
-        A column such as "task", "classifier" or "subset.value", for a leaderboard for each of its values.
+        A column such as "task", "classifier" or "subset.value", for a leaderboard for each of its values
+        at which a game was played.
     alpha : float
         The intervals cover 1 − alpha.
     anchor : str, optional
@@ -123,13 +125,23 @@ def leaderboard(
     {'mine': 1190.0, 'random': 1000.0}
     """
     runs = tidy(runs, metric)
-    scored = measured(runs, MERIT)
-    runs = runs[runs["setting"] == scored["setting"].iloc[0]]
+    runs = runs[runs["setting"] == measured(runs, MERIT)["setting"].iloc[0]]
     if by is not None:
-        groups = runs[runs[by].isin(scored[by])].groupby(by)
-        boards = {value: leaderboard(own, alpha=alpha, anchor=anchor) for value, own in groups}
-        return pd.concat(boards, names=[by])
-    games = _games(scored, runs[runs["status"] != "finished"])
+        if by not in runs:
+            raise InputError(f"by must be a column of the runs, such as 'task'; got {by!r}.")
+        boards = {value: _board(own, alpha, anchor) for value, own in runs.groupby(by)}
+        if played := {value: board for value, board in boards.items() if board is not None}:
+            return pd.concat(played, names=[by])
+    elif (board := _board(runs, alpha, anchor)) is not None:
+        return board
+    raise InputError("No two selectors were run on the same cell, so none can be rated.")
+
+
+def _board(runs: pd.DataFrame, alpha: float, anchor: str | None) -> pd.DataFrame | None:
+    """None if no game was played."""
+    scored = finished(runs, MERIT)
+    if scored.empty or (games := _games(scored, runs[runs["status"] != "finished"])).empty:
+        return None
     anchor = anchor or next(filter(is_random, games.columns), None)
     means = scored.groupby(["fs", "block"])[["validity", "stability", "fs_runtime_s"]].mean().groupby("fs")
     board = rate(games, alpha, anchor=anchor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,7 @@ class Table:
         cells = self.cells.fillna("").astype(str).to_numpy()
         bold = np.zeros(cells.shape, bool) if self.bold is None else self.bold
         numbers = np.arange(self.text_columns, cells.shape[1])
-        for some in np.array_split(numbers, -(-len(numbers) // MOST_COLUMNS) or 1):
+        for some in np.array_split(numbers, ceil(len(numbers) / MOST_COLUMNS) or 1):
             columns = [*range(self.text_columns), *some]
             rows = zip(cells[:, columns], bold[:, columns], strict=True)
             yield list(map(str, self.cells.columns[columns])), [list(zip(*row, strict=True)) for row in rows]

@@ -43,7 +43,7 @@ def with_display_names(runs: pd.DataFrame, names: Mapping[str, str]) -> pd.DataF
         own = runs[column].unique()
         shown = pd.Series([_display_name(name, known) for name in own], own, dtype="str")
         clashes = shown.duplicated(keep=False) | (shown.map(is_reference) != shown.index.map(is_reference))
-        for name in shown.index[clashes].intersection(list(names)):
+        if name := next((name for name in shown.index[clashes] if name in names), None):
             raise InputError(
                 f"names: {name} cannot be called {shown[name]!r}; it would be taken for another."
             )

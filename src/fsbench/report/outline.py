@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from fsbench.analysis.matching import candidates, cell_ids, main_variants, matched, panels
-from fsbench.analysis.names import NOISES
+from fsbench.analysis.names import NOISES, SUBSET_RULES
 from fsbench.analysis.ranking import check_alpha
 from fsbench.analysis.runs import finished, tidy
 from fsbench.analysis.scores import MERIT, MetricChoice
@@ -15,7 +15,7 @@ from fsbench.report.document import Page, Section, exhibits
 from fsbench.report.evidence import Evidence
 from fsbench.report.names import control_name, name_files, with_display_names
 from fsbench.report.sections import SECTIONS, notes
-from fsbench.report.wording import capitalised, counted, listed, sentences
+from fsbench.report.wording import capitalised, counted, listed, sentences, size_in_words
 
 MOST_SENTENCES = 5
 
@@ -77,7 +77,7 @@ def outline(
             for item in exhibits(part.sections):
                 item.name = f"part{number}-{item.name}"
         sections += part.sections
-    closing = notes.section(runs, [part.evidence for part in parts], headings[1:])
+    closing = notes.section(runs, [part.evidence for part in parts], headings)
     name_files(exhibits([*sections, closing]))
     findings = [finding for section in parts[0].sections for finding in section.findings[: section.opening]]
     findings = findings or [finding for section in parts[0].sections for finding in section.findings]
@@ -137,11 +137,12 @@ def _noise_series(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _headings(parts: list[_Part]) -> list[str]:
-    """What sets each part apart from the first."""
-    settings = [part.evidence.runs["setting"].iloc[0].split(", ") for part in parts]
-    headings = []
-    for (evidence, newcomers, _), setting in zip(parts, settings, strict=True):
-        words = [phrase for phrase in setting if phrase and phrase not in settings[0]]
+    """What sets the first part apart from any other, which may be nothing, and each other from the first."""
+    first, *others = (part.evidence.runs["setting"].iloc[0].split(", ") for part in parts)
+    telling = [phrase for phrase in first if any(phrase not in other for other in others)]
+    headings = [", ".join(_with_size(telling, parts[0].evidence))]
+    for (evidence, newcomers, _), setting in zip(parts[1:], others, strict=True):
+        words = _with_size([phrase for phrase in setting if phrase not in first], evidence)
         selectors = listed(sorted(set(evidence.runs["fs"])), 4)
         if not evidence.is_first and newcomers:
             words.append(f"only the cells that {listed(newcomers, 4)} finished")
@@ -151,10 +152,17 @@ def _headings(parts: list[_Part]) -> list[str]:
     return headings
 
 
+def _with_size(phrases: list[str], evidence: Evidence) -> list[str]:
+    """A part with a single subset size is known by that size, rather than by its rule."""
+    size, rule = evidence.runs["subset.value"].iloc[0], SUBSET_RULES.get(evidence.rule)
+    is_named = not evidence.varies("subset.value") and evidence.rule != "arena"
+    return [size_in_words(evidence.rule, size) if is_named and own == rule else own for own in phrases if own]
+
+
 def _scope(evidence: Evidence) -> str:
     runs, setting = evidence.runs, evidence.runs["setting"].iloc[0]
     real = candidates(runs)["fs"].nunique()
-    selectors = counted(real, "selector") + " and random picks" * (real < runs["fs"].nunique())
+    selectors = counted(real, "selector") + (" and random picks" if real < runs["fs"].nunique() else "")
     averaged = evidence.averaged("classifier", "subset.value", "seed")
     return sentences(
         f"{counted(len(runs), 'run')} of {selectors} on {evidence.where}.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -49,8 +50,8 @@ def curves(
     Figure
     """
     looks = styles(name for table in panels.values() for name in table.index)
-    rows = -(-len(panels) // (4 if width == WIDTH else 2))
-    columns = -(-len(panels) // rows)
+    rows = ceil(len(panels) / (4 if width == WIDTH else 2))
+    columns = ceil(len(panels) / rows)
     figure = Figure()
     axes = [figure.add_subplot(rows, columns, 1)]
     axes += [figure.add_subplot(rows, columns, i + 1, sharey=axes[0]) for i in range(1, len(panels))]
@@ -84,8 +85,9 @@ def _lay_out(
     titles = [ax.get_title() for ax in axes]
     labels = [wrapped(name, 20) for name in looks]
     label_width, label_lines = extent(labels)
-    legend_rows = -(-len(labels) // max(int(width / (label_width + 0.38)), 1)) * (len(labels) > 1)
-    above = 0.08 + _LINE * extent(titles)[1] * any(titles)
+    labels_per_row = max(int(width / (label_width + 0.38)), 1)
+    legend_rows = ceil(len(labels) / labels_per_row) if len(labels) > 1 else 0
+    above = 0.08 + (_LINE * extent(titles)[1] if any(titles) else 0)
     below = 0.1 + _LINE * extent(tick.get_text() for ax in axes for tick in ax.get_xticklabels())[1]
     panel = min(0.55 * inches + 0.4, 2)
     legend = legend_rows * (0.02 + _LINE * label_lines) + 0.04
@@ -104,7 +106,7 @@ def _lay_out(
     figure.supylabel(y_label, x=0.02 / width, y=(box["bottom"] + box["top"]) / 2, multialignment="center")
     if legend_rows:
         handles = [Line2D([], [], **look) for look in looks.values()]
-        columns = -(-len(labels) // legend_rows)
+        columns = ceil(len(labels) / legend_rows)
         figure.legend(handles, labels, loc="upper center", ncols=columns, borderaxespad=0)
 
 
@@ -131,20 +133,17 @@ def _least_gap(places: np.ndarray) -> float:
     return np.diff(places).min() / np.ptp(places)
 
 
-def _rows(width: float, names: Sequence, columns: int = 1) -> tuple[Figure, list]:
-    """Side-by-side panels with a row for each name, the first at the top."""
+def _rows(width: float, names: Sequence) -> tuple[Figure, Axes]:
+    """A panel with a row for each name, the first at the top."""
     labels = [wrapped(name, int(width * 0.45 / LETTER)) for name in names]
     figure = Figure((width, 0.7 + len(names) * (0.07 + _LINE * extent(labels)[1])), layout="constrained")
-    axes = list(figure.subplots(1, columns, sharey=True, squeeze=False).flat)
-    axes[0].set_yticks(range(len(names)), labels)
-    axes[0].set_ylim(len(names) - 0.4, -0.6)
-    for ax in axes:
-        ax.grid(axis="x")
-        ax.tick_params(axis="y", length=0)
-        ax.xaxis.set_major_locator(
-            MaxNLocator(max(int(width * 1.3 / columns), 2), steps=_STEPS, min_n_ticks=3)
-        )
-    return figure, axes
+    ax = figure.add_subplot()
+    ax.set_yticks(range(len(names)), labels)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.grid(axis="x")
+    ax.tick_params(axis="y", length=0)
+    ax.xaxis.set_major_locator(MaxNLocator(int(width * 1.3), steps=_STEPS, min_n_ticks=3))
+    return figure, ax
 
 
 def strips(
@@ -167,7 +166,7 @@ def strips(
     -------
     Figure
     """
-    figure, (ax,) = _rows(width, list(centres.index))
+    figure, ax = _rows(width, list(centres.index))
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, (len(scores), 1))
     places = np.arange(len(centres))
     dots = scores[centres.index].to_numpy().ravel(), (places + jitter).ravel()
@@ -179,16 +178,15 @@ def strips(
     return figure
 
 
-def intervals(
-    width: float, panels: Mapping[str, pd.DataFrame], x: tuple[str, Format], reference: float = 0
-) -> Figure:
-    """Estimates with their intervals. Each table's columns are the estimate, its low end and its high end.
+def intervals(width: float, table: pd.DataFrame, x: tuple[str, Format], reference: float = 0) -> Figure:
+    """Estimates with their intervals.
 
     Parameters
     ----------
     width : float
         In inches.
-    panels : Mapping[str, DataFrame]
+    table : DataFrame
+        A row per name. The columns are the estimate, its low end and its high end.
     x : tuple[str, callable]
         The label and the tick format.
     reference : float
@@ -198,15 +196,12 @@ def intervals(
     -------
     Figure
     """
-    names = list(next(iter(panels.values())).index)
-    figure, axes = _rows(width, names, len(panels))
-    for ax, (title, table) in zip(axes, panels.items(), strict=True):
-        estimate, low, high = table.reindex(names).to_numpy().T
-        ax.axvline(reference, color=INK, linewidth=0.7)
-        ax.hlines(range(len(names)), low, high, color=BLUE)
-        ax.plot(estimate, range(len(names)), "o", color=BLUE, markersize=4.5)
-        ax.set_title(title)
-        ticks(ax.xaxis, x[1])
+    figure, ax = _rows(width, list(table.index))
+    estimate, low, high = table.to_numpy().T
+    ax.axvline(reference, color=INK, linewidth=0.7)
+    ax.hlines(range(len(table)), low, high, color=BLUE)
+    ax.plot(estimate, range(len(table)), "o", color=BLUE, markersize=4.5)
+    ticks(ax.xaxis, x[1])
     figure.supxlabel(wrapped(x[0], int(width / LETTER)))
     return figure
 
@@ -305,7 +300,7 @@ def critical_difference(width: float, result: Comparison) -> Figure:
         ax.plot(xs, ys, color=colour, linewidth=thickness, clip_on=False, **more)  # type: ignore[arg-type]
 
     line([1, k], [0, 0])
-    for rank in range(1, k + 1, -(-k // int((width - 2 * margin) / 0.16))):
+    for rank in range(1, k + 1, ceil(k / int((width - 2 * margin) / 0.16))):
         line([rank, rank], [0, -0.05])
         ax.text(rank, -0.08, str(rank), ha="center", va="bottom")
     line([1, min(1 + result.critical_difference, k)], [-0.3, -0.3], marker="|", markersize=5)

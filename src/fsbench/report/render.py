@@ -111,12 +111,12 @@ def _html(page: Page, images: dict[str, bytes], name_files: bool) -> str:
         "kind": lambda block: type(block).__name__,
         "embedded": lambda name: "data:image/svg+xml;base64," + base64.b64encode(images[name]).decode(),
         "unbroken": _unbroken,
+        "least_width": _least_width,
     }
-    widths = {id(item): _least_width(item) for item in exhibits(page.sections) if isinstance(item, Table)}
-    pages.filters["least_width"] = lambda table: widths[id(table)]
+    widths = {_least_width(item) for item in exhibits(page.sections) if isinstance(item, Table)}
     anchors = {finding: n for n, section in enumerate(page.sections, 1) for finding in section.findings}
     return pages.get_template("page.html.j2").render(
-        page=page, anchors=anchors, widths=sorted(set(widths.values())), name_files=name_files
+        page=page, anchors=anchors, widths=sorted(widths), name_files=name_files
     )
 
 
@@ -132,7 +132,7 @@ def _least_width(table: Table) -> int:
         words = {word for cell in cells for word in (cell if is_text else _unbroken(cell)).split(" ")}
         longest = max(len(word) - len(_NARROW.findall(word)) / 2 for word in {*words, *header.split(), ""})
         prose = min(max(map(len, cells), default=0) / 3, 16)  # is no pleasure to read a word to a line
-        return max(longest, prose * is_text) + 1.2
+        return (max(longest, prose) if is_text else longest) + 1.2
 
     widest = max(
         sum(width(name, [row[i][0] for row in rows], i < table.text_columns) for i, name in enumerate(header))

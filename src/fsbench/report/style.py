@@ -20,7 +20,7 @@ INK, GREY, BLUE = "#1a1a1a", "#767676", "#0072B2"
 # Okabe and Ito's colour-blind safe set, with a dark blue and a brown for its black and yellow.
 COLOURS = [BLUE, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#8C510A"]
 LETTER = 0.068  # inches: about the width of a letter
-_MARKERS = "os^Dv<>*PXh"
+_MARKERS = "os^Dv<>*"
 _STYLE = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "font.size": 8,
@@ -123,7 +123,6 @@ def ticks(axis: Axis, form: Format) -> None:
     Parameters
     ----------
     axis : Axis
-        "dataset", "fs", "classifier" or "preprocess".
     form : callable
     """
     axis.set_major_formatter(FuncFormatter(lambda value, _: form(value)))

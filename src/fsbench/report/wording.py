@@ -268,8 +268,14 @@ def size(rule: str, value: float) -> str:
     str
     """
     text = as_text(float(value))
-    sizes = {"power": f"m^{text}", "fraction": f"{value * 100:g}%", "relevant": f"{text}×", "auto": "auto"}
-    return MISSING if pd.isna(value) else (sizes | {"arena": f"size {text}"}).get(rule, text)
+    sizes = {
+        "power": f"m^{text}",
+        "fraction": f"{value * 100:g}%",
+        "relevant": f"{text}×",
+        "auto": "auto",
+        "arena": f"size {text}",
+    }
+    return MISSING if pd.isna(value) else sizes.get(rule, text)
 
 
 def size_in_words(rule: str, value: float) -> str:
@@ -285,10 +291,15 @@ def size_in_words(rule: str, value: float) -> str:
     -------
     str
     """
-    tails = {"power": "of the m features", "fraction": "of the features", "relevant": "the relevant count"}
     if rule == "auto":
         return "as many features as the selector chooses"
-    return f"{size(rule, value)} {(tails | {'arena': 'of 5'}).get(rule, 'features')}"
+    tails = {
+        "power": "of the m features",
+        "fraction": "of the features",
+        "relevant": "the relevant count",
+        "arena": "of 5",
+    }
+    return f"{size(rule, value)} {tails.get(rule, 'feature' if value == 1 else 'features')}"
 
 
 def tick(value: float) -> str:

@@ -75,7 +75,7 @@ def each(evidence: Evidence) -> Iterator[Section]:
         yield Section("The dataset and its columns", views[0].blocks)
     elif views:
         rest = f"These are the first {_MOST_VIEWS}; narrow the report with dataset=NAME for another."
-        yield Section("Each dataset", [*[rest] * (len(datasets) > _MOST_VIEWS), *views])
+        yield Section("Each dataset", [rest, *views] if len(datasets) > _MOST_VIEWS else [*views])
 
 
 def _tests(evidence: Evidence, name: str) -> Section:
@@ -171,7 +171,7 @@ def _choice_blocks(choices: pd.DataFrame, evidence: Evidence, name: str) -> list
         words = (
             f"{which} against its classifier on all features, with uncorrected {evidence.level} intervals."
         )
-        blocks.append(Chart(name, words, partial(plots.intervals, panels={"": shown}, x=evidence.gain_axis)))
+        blocks.append(Chart(name, words, partial(plots.intervals, table=shown, x=evidence.gain_axis)))
     return [*blocks, Table(name, caption, cells, folded=len(cells) > _MOST_ROWS)]
 
 
@@ -190,7 +190,7 @@ def _by_size(evidence: Evidence, whole: Evidence, name: str) -> list[Block]:
     averaged = evidence.averaged("classifier", "seed")
     caption = sentences(
         f"{capitalised(evidence.metric)} on {dataset}{averaged and f', averaged over {averaged}'}.",
-        f"The bands of {listed(banded.index)} reach one standard error to each side." * (len(banded) > 0),
+        f"The bands of {listed(banded.index)} reach one standard error to each side." if len(banded) else "",
         whole.curves_caveat,
     )
     draw = partial(
@@ -211,7 +211,8 @@ def _chosen_columns(evidence: Evidence, order: list[str], name: str) -> list[Blo
     shares = dict(list(column_frequency(runs).groupby("fs", sort=False)))
     methods = [method for method in order if method in set(runs["fs"]) and not is_random(method)]
     texts = [_frequencies(shares[method]) if method in shares else "None" for method in methods]
-    count = f" when asked for {runs['n_selected'].max():.0f}" * (runs["n_selected"].nunique() == 1)
+    was_asked = evidence.rule != "auto" and runs["n_selected"].nunique() == 1
+    count = f" when asked for {runs['n_selected'].max():.0f}" if was_asked else ""
     caption = (
         f"The columns of {runs['dataset'].iloc[0]} that each selector chose{count}, by the share of folds in "
         "which it did. results.csv lists them for every run."
@@ -227,4 +228,4 @@ def _frequencies(shares: pd.Series) -> str:
         for share, same in groupby(shown, itemgetter(1))
     ]
     rest = len(shares) - _MOST_NAMES
-    return "; ".join(groups) + f"; and {rest:,} more" * (rest > 0)
+    return "; ".join(groups) + (f"; and {rest:,} more" if rest > 0 else "")

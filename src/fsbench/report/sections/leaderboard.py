@@ -68,8 +68,9 @@ def _section(evidence: Evidence) -> Iterator[Section]:
         )
     if board["low"].notna().all():
         caption = f"Elo ratings, with {evidence.level} intervals from resampling {evidence.where}."
-        panels = {"": board[["elo", "low", "high"]]}
-        draw = partial(plots.intervals, panels=panels, x=("Elo", _rating), reference=BASE)
+        draw = partial(
+            plots.intervals, table=board[["elo", "low", "high"]], x=("Elo", _rating), reference=BASE
+        )
         blocks.append(Chart("leaderboard", caption, draw))
     blocks.append(_table(board, evidence, "leaderboard", f"on {evidence.where}"))
     for column, noun in _VIEWS.items():
@@ -82,7 +83,7 @@ def _section(evidence: Evidence) -> Iterator[Section]:
 def _findings(evidence: Evidence, board: pd.DataFrame) -> list[str]:
     best = verdicts.leaders(-board["elo"])[0]
     rivals = [name for name in board.index if name != best and not is_reference(name)]
-    chance = f" against {BASE} for random picks" * any(map(is_random, board.index))
+    chance = f" against {BASE} for random picks" if any(map(is_random, board.index)) else ""
     claim = f"wins most often of {len(rivals) + 1} selectors" if rivals else "is the only selector"
     findings = [
         f"On {evidence.where}, {best} {claim}, with {_rating(board.loc[best, 'elo'])} Elo points{chance}."
@@ -116,16 +117,13 @@ def _table(board: pd.DataFrame, evidence: Evidence, name: str, scope: str) -> Ta
         cells[f"{evidence.level} interval"] = ends["low"].combine(ends["high"], wording.span)
     if board["datasets"].nunique() > 1:
         cells["Datasets"] = board["datasets"].map(str)
-    if board["validity"].notna().any():
-        cells["Validity"] = board["validity"].map(number)
-
-    if board["stability"].notna().any():
-        cells["Stability"] = board["stability"].map(number)
+    for column in ("validity", "stability"):
+        if board[column].notna().any():
+            cells[column.capitalize()] = board[column].map(number)
     if board["fs_runtime_s"].notna().any():
         marks, note = foreign_marks(evidence.runs)
-        cells["Median time"] = board["fs_runtime_s"].map(wording.seconds) + marks.reindex(board.index).fillna(
-            ""
-        )
+        marks = marks.reindex(board.index, fill_value="")
+        cells["Median time"] = board["fs_runtime_s"].map(wording.seconds) + marks
         caption = wording.sentences(caption, note)
     return Table(name, caption, labelled(cells, "Selector"))
 
@@ -143,8 +141,8 @@ def _view(evidence: Evidence, order: pd.Index, column: str, noun: str) -> Drawer
         f"leaderboard-by-{noun}", f"Elo for each {noun}.", labelled(ratings.map(_rating), "Selector")
     )
     tables = []
-    for value, runs in evidence.runs.groupby(column):
-        own = evidence.on(runs)
+    for value in boards.index.unique(column):
+        own = evidence.on(evidence.runs[evidence.runs[column] == value])
         table = _table(
             boards.loc[value],
             own,

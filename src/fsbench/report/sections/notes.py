@@ -10,8 +10,10 @@ from fsbench.report.document import Section, Table
 from fsbench.report.evidence import Evidence
 from fsbench.report.wording import capitalised, counted, listed, subject
 
+_MOST_PARTS = 2  # that the opening names
 
-def section(runs: pd.DataFrame, parts: list[Evidence], later_parts: list[str]) -> Section:
+
+def section(runs: pd.DataFrame, parts: list[Evidence], headings: list[str]) -> Section:
     """The notes on all `runs`. Its one finding, if any, is what the opening must not leave unsaid.
 
     Parameters
@@ -19,8 +21,8 @@ def section(runs: pd.DataFrame, parts: list[Evidence], later_parts: list[str]) -
     runs : DataFrame
         Tidy runs.
     parts : list[Evidence]
-    later_parts : list[str]
-        The headings of all but the first.
+    headings : list[str]
+        What sets each part apart.
 
     Returns
     -------
@@ -39,18 +41,27 @@ def section(runs: pd.DataFrame, parts: list[Evidence], later_parts: list[str]) -
             "leader. A selector that finished no run is not ranked.",
             _failure_table(failed),
         ]
-    if later_parts:
-        which = f"part 2 ({later_parts[0]})" if len(later_parts) == 1 else f"{len(later_parts)} further parts"
-        caveats.append(f"runs that cannot be averaged with the above are in {which}")
+    if len(headings) > 1:
+        caveats.append(_further_parts(headings))
     notes.findings = [capitalised("; ".join(caveats)) + "."] if caveats else []
     notes.blocks += _remarks(runs, parts)
-    ratios = ", or for an error such as RMSE the share of it removed" * bool(runs["by_ratio"].any())
+    ratios = ", or for an error such as RMSE the share of it removed" if runs["by_ratio"].any() else ""
     notes.blocks.append(
         f"Clear means p < {parts[0].alpha:g}. A difference that could be chance is not shown to be zero. "
         f"A gain is a score's difference from that with all features{ratios}; positive is better. "
         "Every run is in results.csv."
     )
     return notes
+
+
+def _further_parts(headings: list[str]) -> str:
+    first, *others = headings
+    which = f"{len(others)} further parts"
+    if len(others) <= _MOST_PARTS:
+        which = listed(f"part {number} ({heading})" for number, heading in enumerate(others, 2))
+    if first:
+        return f"the above is only for {first}, and runs that cannot be averaged with it are in {which}"
+    return f"runs that cannot be averaged with the above are in {which}"
 
 
 def _remarks(runs: pd.DataFrame, parts: list[Evidence]) -> Iterator[str]:
@@ -74,7 +85,7 @@ def _remarks(runs: pd.DataFrame, parts: list[Evidence]) -> Iterator[str]:
                 f"{subject(edited, 'was', 'were')} edited between runs. The versions are numbered from the "
                 "oldest and never averaged; run the study again to have only the newest."
             )
-    if "warnings" in runs and (warned := runs[pd.to_numeric(runs["warnings"], errors="coerce") > 0]).size:
+    if "warnings" in runs and len(warned := runs[pd.to_numeric(runs["warnings"], errors="coerce") > 0]):
         yield f"{counted(len(warned), 'run')} gave warnings ({_culprits(warned, runs)})."
 
 

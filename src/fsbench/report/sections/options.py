@@ -95,7 +95,7 @@ def _option_curves(evidence: Evidence, family: str) -> Iterator[Chart]:
             panel = curve.rename(places).sort_index().to_frame(family).T
             against = "" if own.has_mean else ", relative to the ranked variant"
             caption = f"Mean {own.metric} of {family} by {option}, on {own.where}{against}."
-            name = f"option-{family}-{option}" + f"-{metric}" * evidence.varies("metric")
+            name = f"option-{family}-{option}" + (f"-{metric}" if evidence.varies("metric") else "")
             yield Chart(
                 name, caption, partial(plots.curves, panels={"": panel}, x=(option, form), y=y), small=True
             )

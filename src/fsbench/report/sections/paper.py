@@ -39,7 +39,9 @@ def tables(evidence: Evidence) -> Iterator[Section]:
         has_model = key not in ("none", "the classifier")
         what = capitalised(same.metric) + (f" of {classifier}" if has_model else "")
         what += f" with {wording.size_in_words(same.rule, size)}" if size or same.rule == "auto" else ""
-        name = "-".join(["scores", *[key] * has_model, "auto" if same.rule == "auto" else f"{size:g}"])
+        name = (f"scores-{key}" if has_model else "scores") + (
+            "-auto" if same.rule == "auto" else f"-{size:g}"
+        )
         blocks.append(score_table(same, own, name, what, deviations=True))
     if blocks:
         text = "Like every table here, these are in tables/ as LaTeX. The figures are in figures/."
@@ -88,22 +90,24 @@ def score_table(
     body = pd.DataFrame(np.vectorize(wording.with_deviation)(texts, deviation_texts), rows.index, methods)
     bold = (texts == texts[range(len(texts)), np.nanargmax(merits, axis=1)][:, None]) & (len(methods) > 1)
 
-    over = ["folds"] * verdicts.has_folds(evidence) + ["seeds"] * evidence.varies("seed")
     if spreads.notna().any(axis=None):
-        what += f": mean ± standard deviation over {wording.listed(over)}"
+        varying = {"folds": verdicts.has_folds(evidence), "seeds": evidence.varies("seed")}
+        what += f": mean ± standard deviation over {wording.listed(key for key in varying if varying[key])}"
     caption = f"{what}. The best in each row is bold." if len(methods) > 1 else f"{what}."
     complete = merits.dropna().groupby(rows["block"]).mean()
     if has_ranks := min(complete.shape) > 1:
         ranks = rank_rows(complete).mean().round(2)
         body = pd.concat([body, ranks.map(number).to_frame("Mean rank").T])
         bold = np.vstack([bold, ranks == ranks.min()])
-        caption += " Mean ranks leave out the rows with a missing run." * bool(merits.isna().any(axis=None))
+        if merits.isna().any(axis=None):
+            caption += " Mean ranks leave out the rows with a missing run."
     cells = labelled(body, "Dataset")
-    if mixed := evidence.varies("metric"):
+    if evidence.varies("metric"):
         labels = [capitalised(scale_of(runs, metric).label) for metric in rows["metric"]]
-        cells.insert(1, "Metric", labels + [""] * has_ranks, allow_duplicates=True)
-    bold = np.pad(bold, [(0, 0), (1 + mixed, 0)])
-    return Table(name, caption, cells, 1 + mixed, folded=True, bold=bold, has_summary=has_ranks)
+        cells.insert(1, "Metric", [*labels, ""] if has_ranks else labels, allow_duplicates=True)
+    text_columns = cells.shape[1] - len(methods)
+    bold = np.pad(bold, [(0, 0), (text_columns, 0)])
+    return Table(name, caption, cells, text_columns, folded=True, bold=bold, has_summary=has_ranks)
 
 
 def _alphabetical(names: pd.Index) -> pd.Index:

@@ -46,13 +46,19 @@ def selectors(given: Evidence) -> Iterator[Section]:
     section.opening = (
         0 if evidence.rule == "arena" and evidence.datasets > 1 else 1 if evidence.control else 3
     )
-    for task, own in evidence.split("task").items():
-        if own.datasets < evidence.datasets and own.datasets >= MIN_DATASETS:
-            part = ranking(own, "", f"selectors-{task}", whole=False)
-            section.blocks.append(
-                Drawer(f"Only the {task} datasets", [sentences(*part.findings), *part.blocks])
-            )
+    for task, own in _testable_tasks(evidence).items():
+        section.blocks.append(_drawer(task, ranking(own, "", f"selectors-{task}", whole=False)))
     yield section
+
+
+def _testable_tasks(evidence: Evidence) -> dict[str, Evidence]:
+    """Those with enough datasets for a ranking of their own, but not all of them."""
+    parts = evidence.split("task")
+    return {task: own for task, own in parts.items() if MIN_DATASETS <= own.datasets < evidence.datasets}
+
+
+def _drawer(task: str, part: Section) -> Drawer:
+    return Drawer(f"Only the {task} datasets", [sentences(*part.findings), *part.blocks])
 
 
 def ranking(evidence: Evidence, title: str, name: str, whole: bool = True) -> Section:
@@ -105,8 +111,9 @@ def _headline(evidence: Evidence, harsh: pd.Series | None) -> str:
     figures = ""
     if evidence.has_mean:
         means = dataset_scores(evidence.runs, SCORE).mean().map(evidence.score)
-        meaning = " (the share of the relevant features found)" * (evidence.metric == "recovery")
-        figures = f"{whose} {'mean ' * (evidence.datasets > 1)}{evidence.metric}{meaning} is {means[best[0]]}"
+        meaning = " (the share of the relevant features found)" if evidence.metric == "recovery" else ""
+        mean = "mean " if evidence.datasets > 1 else ""
+        figures = f"{whose} {mean}{evidence.metric}{meaning} is {means[best[0]]}"
         figures += f", against {means[ALL_FEATURES]} with all features" if ALL_FEATURES in means else ""
     elif ALL_FEATURES in ranks and not evidence.varies("metric"):
         gain = evidence.difference(mean_by(evidence.runs, GAIN, "fs")[best[0]], "with all features")
@@ -229,8 +236,8 @@ def _versus_blocks(table: pd.DataFrame, evidence: Evidence, name: str, on_folds:
     if table["low"].notna().any():
         effects = table[["effect", "low", "high"]]
         axis = ("Share of datasets won", wording.percent_tick) if mixed else evidence.gain_axis
-        panels = {"": effects if mixed else effects.apply(evidence.in_units)}
-        draw = partial(plots.intervals, panels=panels, x=axis, reference=0.5 * mixed)
+        shown = effects if mixed else effects.apply(evidence.in_units)
+        draw = partial(plots.intervals, table=shown, x=axis, reference=0.5 if mixed else 0)
         caption = f"{what} Right of the line it is ahead. The {evidence.level} intervals are not corrected."
         blocks.insert(0, Chart(name, caption, draw))
     return blocks
@@ -294,12 +301,9 @@ def classifiers(given: Evidence) -> Iterator[Section]:
     evidence = evidence.on(matched(candidates(evidence.runs), "classifier"))
     if not (section := _classifier_ranking(evidence, "classifiers")):
         return
-    for task, own in evidence.split("task").items():
-        if MIN_DATASETS <= own.datasets < evidence.datasets:
-            part = _classifier_ranking(own, f"classifiers-{task}")
-            section.blocks += (
-                [Drawer(f"Only the {task} datasets", [*part.findings, *part.blocks])] if part else []
-            )
+    for task, own in _testable_tasks(evidence).items():
+        if part := _classifier_ranking(own, f"classifiers-{task}"):
+            section.blocks.append(_drawer(task, part))
     yield section
 
 

@@ -53,7 +53,7 @@ def _by_size(evidence: Evidence) -> Table:
     for column, title in {"n_repeats": "Repeated picks", "n_irrelevant": "Irrelevant picks"}.items():
         if own := evidence.having(column):
             cells[title] = mean_by(own.runs, column, "fs").map(number, spec=".1f")
-    spread = ": mean ± standard deviation over datasets" * (evidence.datasets > 1)
+    spread = ": mean ± standard deviation over datasets" if evidence.datasets > 1 else ""
     cells = labelled(cells.filter(evidence.order, axis=0), "Selector")
     return Table("recovery-by-size", f"Recovery by selector and subset size{spread}.", cells)
 

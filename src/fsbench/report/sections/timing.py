@@ -43,10 +43,11 @@ def foreign_marks(runs: pd.DataFrame) -> tuple[pd.Series, str]:
     """
     machines = timing_machines(runs)
     imported = runs["imported"].str.lower().eq("true").groupby(runs["fs"]).any()
-    usual = machines[~imported].value_counts().index[:1]
-    foreign = imported | ~machines.isin(usual)
+    foreign = imported
+    if runs.loc[~runs["fs"].map(imported), "machine"].nunique(dropna=False) > 1:
+        foreign = imported | ~machines.isin(machines[~imported].value_counts().index[:1])
     note = "† marks times from another machine, which are never tested against this one's."
-    return foreign.map({True: "†", False: ""}).astype("str"), note * bool(foreign.any())
+    return foreign.map({True: "†", False: ""}).astype("str"), note if foreign.any() else ""
 
 
 def selection_time(given: Evidence) -> Iterator[Section]:

@@ -9,7 +9,7 @@ _HARMLESS = r".|[-+][\d.,]+"  # a lone sign, or a plain number
 
 
 def without_formulas(table: pd.DataFrame) -> pd.DataFrame:
-    """Such names and cells get a leading apostrophe.
+    """Put an apostrophe before each column name and cell that would be run as a formula.
 
     Parameters
     ----------

@@ -106,12 +106,13 @@ def _release(package: str) -> str | None:
     """Name the installed release of a package, wherever on the path it is installed."""
     if not (spec := _find(package)) or not (path := _file(spec)):
         return None
-    folder = path.parents[spec.submodule_search_locations is not None]
+    folder = path.parent if spec.submodule_search_locations is None else path.parent.parent
     return _release_in(folder, package, folder.stat().st_mtime_ns if folder.is_dir() else 0)
 
 
 @cache
 def _release_in(folder: Path, package: str, changed: int) -> str | None:
+    """The time at which the folder ``changed`` makes the cache notice an install."""
     # A checkout can hold an .egg-info folder, but only an installer writes .dist-info.
     if str(folder) not in site.getsitepackages() and not any(folder.glob("*.dist-info")):
         return None

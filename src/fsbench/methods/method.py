@@ -47,6 +47,10 @@ class Method:
         The modules it draws on that belong to no installed library.
     is_nested : bool
         Whether one search of a selector serves all subset sizes.
+    template : Packed
+        The unfitted estimator, or the function with its options.
+    seed_parameters : list of str
+        The ``random_state`` parameters that ``make`` sets.
     """
 
     group: Group

@@ -15,7 +15,9 @@ HIDDEN = "???"  # which Hydra asks the user to fill in
 SHORTEST_SECRET = 4  # a shorter one would be found all over ordinary text
 SHORTEST_TOKEN = 12  # a shorter one is a token of the kind that text is split into
 
-_SECRET_OPTION = re.compile(r"(?i)(^|[._-])(password|secret|(token)|credentials?|(api|access|secret)_?key)$")
+_SECRET_OPTION = re.compile(
+    r"(?i)(^|[._-])(password|secret|(?P<token>token)|credentials?|(api|access|secret)_?key)$"
+)
 _PATH_START = r"(?:~|\.\.|[A-Za-z]:|\\)?[/\\]"
 _PATH_IN_TEXT = re.compile(rf"(?:file://|(?<![\w/:.])){_PATH_START}(?:[^\s/\\'\"]+[/\\]+)+")
 _NAMES_OF_COLUMNS = ("target", "drop", "groups", "time", "categories", "numbers", "keep")
@@ -86,7 +88,7 @@ def without_private(records: Sequence[Record]) -> list[Record]:
 
 def _is_secret(option: str, text: str) -> bool:
     named = _SECRET_OPTION.search(option)
-    return bool(named and text != "None" and len(text) >= (SHORTEST_TOKEN if named[3] else 1))
+    return bool(named and text != "None" and len(text) >= (SHORTEST_TOKEN if named["token"] else 1))
 
 
 def _settings(record: Record) -> Iterator[tuple[str, str]]:

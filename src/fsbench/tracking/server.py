@@ -20,10 +20,8 @@ from .sqlite import follow_move
 from .store import DEFAULT_EXPERIMENT
 
 HOST = "127.0.0.1"
-_HARMLESS = (
-    "Security middleware enabled",
-    "Presigned download is not supported",
-)  # said on every start or view
+# MLflow says these on every start or view.
+_HARMLESS = ("Security middleware enabled", "Presigned download is not supported")
 
 
 def serve(location: Location, experiment: str | None, port: int, say: Callable[[str], object]) -> int:

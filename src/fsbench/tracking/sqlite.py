@@ -79,12 +79,9 @@ def has_known_schema(database: Path) -> bool:
     if not database.is_file():
         return False
     with closing(_open(database)) as connection:
-        versioned = connection.execute(
-            "SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"
-        ).fetchone()
-        return bool(versioned) and connection.execute("SELECT * FROM alembic_version").fetchall() == [
-            (SCHEMA,)
-        ]
+        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
+            return False
+        return connection.execute("SELECT * FROM alembic_version").fetchall() == [(SCHEMA,)]
 
 
 def find_experiment(database: Path, name: str) -> Experiment | None:

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from fsbench.analysis import compare, dataset_scores, tidy
+from fsbench.analysis import compare, dataset_scores
 from fsbench.analysis.ranking import holm
 from fsbench.errors import InputError
 
@@ -122,18 +122,19 @@ def test_bad_input(scores, alpha, words):
 
 def test_false_positives_with_correlated_cells():
     """No classifier is better, but each has its luck on a dataset, shared by all its cells there."""
-    trials, datasets, selectors, classifiers = 600, 10, 3, 4
-    runs = tidy(grid(dataset=range(trials * datasets), fs=range(selectors), classifier=range(classifiers)))
+    trials, datasets, selectors, classifiers = 2000, 10, 3, 4
     rng = np.random.default_rng(0)
-    luck = 0.5 * rng.normal(size=(trials * datasets, 1, classifiers))
-    cells = luck + 0.75**0.5 * rng.normal(size=(trials * datasets, selectors, classifiers))
-    runs["balanced_accuracy_change"] = cells.ravel()
-    scores = dataset_scores(runs, "balanced_accuracy_change", by="classifier").to_numpy()
+    luck = 0.5 * rng.normal(size=(trials, datasets, 1, classifiers))
+    cells = luck + 0.75**0.5 * rng.normal(size=(trials, datasets, selectors, classifiers))
+    means = cells.mean(axis=2)
+    runs = grid(dataset=range(datasets), fs=range(selectors), classifier=range(classifiers))
+    scores = dataset_scores(runs.assign(mcc=cells[0].ravel()), "mcc", by="classifier")
+    assert scores.to_numpy() == pytest.approx(means[0])
 
     def rejected(tables):
         return np.mean([compare(pd.DataFrame(table)).significant for table in tables])
 
-    assert 0.03 <= rejected(scores.reshape(trials, datasets, classifiers)) <= 0.07
+    assert 0.03 <= rejected(means) <= 0.07
     assert rejected(cells.reshape(trials, datasets * selectors, classifiers)[:200]) > 0.1
 
 

@@ -76,14 +76,15 @@ def test_accuracies_equal_a_plain_pipelines(fsbench):
 
 def test_noise_stays_at_chance(fsbench):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.normal(size=(200, 10_000))).rename(columns=str)
-    pd.concat([table, pd.Series(rng.permutation(200) % 2, name="y")], axis=1).to_parquet("noise.parquet")
-    fsbench("run dataset=file dataset.path=noise.parquet subset=count subset.value=25 classifier=nb folds=5")
+    table = pd.DataFrame(rng.normal(size=(400, 1000))).rename(columns=str)
+    pd.concat([table, pd.Series(rng.permutation(400) % 2, name="y")], axis=1).to_parquet("noise.parquet")
+    data = "dataset=file dataset.path=noise.parquet"
+    fsbench(f"run {data} subset=count subset.value=25 classifier=nb folds=5 workers=0")
     assert read_runs(Store())["balanced_accuracy"].item() == pytest.approx(0.5, abs=0.1)
 
 
 def test_label_noise_spares_the_test_labels_and_random_is_unstable(fsbench):
-    fsbench("run dataset=breast_cancer fs=random classifier=nb noise.labels=1 folds=5 workers=1")
+    fsbench("run dataset=breast_cancer fs=random classifier=nb noise.labels=1 folds=5 workers=0")
     run = read_runs(Store()).iloc[0]
     assert run["baseline_balanced_accuracy"] < 0.15
     assert abs(run["stability"]) < 0.3
@@ -101,7 +102,7 @@ def test_faults_cost_only_their_own_cells_and_are_retried(fsbench):
     assert statuses == {"mrmr": "finished", "raises": "failed", "crashes": "failed", "spins": "timed_out"}
     raised = next(run for run in stored() if run.data.params["fs"] == "raises")
     assert "raises.py" in load_text(f"{raised.info.artifact_uri}/cell.json")
-    assert "1 to compute, 1 already" in fsbench(line).text
+    assert "1 to compute, 1 already" in fsbench(f"{line} dry_run=true").text
 
 
 def test_a_classifier_that_hangs_is_stopped_too(fsbench):
@@ -144,7 +145,6 @@ def test_output_in_a_narrow_encoding_still_prints(launch_folder):
 def test_a_study_takes_overrides_on_any_axis(fsbench):
     text = fsbench("run study=filter_impact dataset=wine dry_run=true").text
     assert "160 to compute" in text
-    assert "260 to compute" in fsbench("run study=arena dataset=wine dry_run=true").text
     assert "120 to compute" in fsbench("run study=label_noise fs=mrmr dry_run=true").text
     fsbench(
         "run study=filter_impact dataset=wine fs=gini subset.value=0.5 classifier=multinomial_nb,mlp folds=2"

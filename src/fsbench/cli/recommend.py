@@ -1,7 +1,6 @@
 """`fsbench recommend`: the selectors and classifiers of the grid are the candidates for one table."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fsbench.datasets import Dataset
 from fsbench.digest import digest
@@ -14,6 +13,7 @@ from fsbench.recommend import Recommendation
 from fsbench.recommend.api import make_problem, recommend_for
 from fsbench.recommend.space import Candidate
 from fsbench.record import Record
+from fsbench.scratch import temporary_folder
 from fsbench.tracking.model import save_model
 from fsbench.tracking.store import Store
 
@@ -125,7 +125,7 @@ def _log(store: Store, result: Recommendation, files: list[Path]) -> str:
         tags={"fingerprint": dataset.fingerprint, "split": problem.split, "task": problem.task.name},
         kind="recommendation",
     )
-    with TemporaryDirectory() as folder:
+    with temporary_folder() as folder:
         save_model(result.model, Path(folder, "model"), result.user_modules)
         model = {path.relative_to(folder).as_posix(): path for path in Path(folder, "model").iterdir()}
         run_id = store.write(record, model | {file.name: file for file in files})

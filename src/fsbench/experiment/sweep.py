@@ -1,6 +1,5 @@
 """The run loop: reuses the cells that are stored, and computes and stores the rest."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -15,6 +14,7 @@ from fsbench.execution.workers import affordable_workers
 from fsbench.mapped import release_pages
 from fsbench.progress import progress_bar
 from fsbench.record import Record
+from fsbench.scratch import remove_abandoned_folders
 
 from .cell import Cell
 from .cells import run_names
@@ -54,6 +54,7 @@ def run_sweep(
     list of Record
         One for each cell, in their order.
     """
+    remove_abandoned_folders()
     names = run_names(cells)
     # Copies of one table under two names are computed once.
     distinct = {cell.cache_key: cell for cell in reversed(cells)}
@@ -100,8 +101,10 @@ def sweep_name(cells: list[Cell]) -> str:
     -------
     str
     """
+    from fsbench.tracking.sweeps import sweep_label
+
     choices = cells[0].config["choices"]
-    label = re.sub(r"\W", "_", choices.get("study") or choices["dataset"], flags=re.ASCII)[:100]
+    label = sweep_label(choices.get("study") or choices["dataset"])
     return f"{label}-{digest(sorted(cell.config_keys[0] for cell in cells))[:6]}"
 
 

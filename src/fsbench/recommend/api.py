@@ -26,6 +26,7 @@ from fsbench.methods.hashing import hash_object
 from fsbench.methods.method import Group, Method, build_method
 from fsbench.methods.sections import Section, builtin, named_sections
 from fsbench.progress import progress_bar
+from fsbench.scratch import remove_abandoned_folders
 
 from .evaluator import Evaluator, UnfinishedError, label
 from .held_out import assess, blind_scores
@@ -203,6 +204,7 @@ def recommend_for(
     Recommendation
     """
     start, dataset, notes = monotonic(), problem.dataset, list[str]()
+    remove_abandoned_folders()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     keep = _positions(command.keep, dataset)
     originals = find_originals(dataset, keep)

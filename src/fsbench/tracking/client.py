@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import mlflow
 import requests
@@ -17,6 +16,7 @@ from mlflow import entities
 from mlflow.store.db.utils import _get_latest_schema_revision
 
 from fsbench.errors import InputError
+from fsbench.scratch import temporary_folder
 
 from .layout import KIND, Run
 from .location import Location, sqlite_uri
@@ -53,7 +53,7 @@ def connect(location: Location, *, create: bool) -> mlflow.MlflowClient:
 
 def _create(database: Path) -> None:
     """Build it elsewhere and move it in whole: MLflow cannot open a database that it was stopped creating."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with temporary_folder() as folder:
         new = Path(folder, "mlflow.db")
         mlflow.MlflowClient(sqlite_uri(new)).search_experiments()
         Path(shutil.copyfile(new, f"{database}.new")).replace(database)

@@ -11,13 +11,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 
 from fsbench.errors import InputError
 from fsbench.record import Record
+from fsbench.scratch import temporary_folder
 
 from . import layout, sqlite
 from .layout import CACHE_KEY, CURRENT, KIND, RECOMPUTED, Run
@@ -320,7 +320,7 @@ class Store:
         if folder := sqlite.local_path(run.artifact_uri):
             fill(folder)
         elif files or details != "{}":
-            with TemporaryDirectory() as temporary:
+            with temporary_folder() as temporary:
                 fill(Path(temporary))
                 self.client.log_artifacts(run.run_id, temporary)
 
@@ -330,7 +330,7 @@ class Store:
             if folder := sqlite.local_path(run.artifact_uri):
                 return json.loads((folder / "cell.json").read_bytes())
             if any(file.path == "cell.json" for file in self.client.list_artifacts(run.run_id)):
-                with TemporaryDirectory() as temporary:
+                with temporary_folder() as temporary:
                     file = self.client.download_artifacts(run.run_id, "cell.json", temporary)
                     return json.loads(Path(file).read_bytes())
         return None

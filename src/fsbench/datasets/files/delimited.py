@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from statistics import mode
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
@@ -29,6 +28,7 @@ from fsbench.datasets.files.layout import (
 )
 from fsbench.datasets.table import RawTable
 from fsbench.errors import InputError
+from fsbench.scratch import temporary_folder
 
 MIN_HEAD_ROWS = 20
 HEAD_CHARACTERS = 200_000
@@ -117,7 +117,7 @@ def _detect_delimiter(lines: list[str], reading: Reading) -> str:
             return "\t"
         if len(widths) == 1:
             return " "
-    with TemporaryDirectory() as folder, duckdb.connect(config={"threads": 1}) as database:
+    with temporary_folder() as folder, duckdb.connect(config={"threads": 1}) as database:
         sample = Path(folder, "sample.csv")
         sample.write_text("".join(lower_half)[:SNIFFED_CHARACTERS], encoding="utf-8")
         query = "SELECT Delimiter FROM sniff_csv(?, quote=?, comment='', all_varchar=true, null_padding=true)"

@@ -10,7 +10,6 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import pandas as pd
@@ -25,6 +24,7 @@ from fsbench.datasets.files.typed import read_feather, read_parquet, read_statis
 from fsbench.datasets.files.workbooks import read_workbook
 from fsbench.datasets.table import RawTable
 from fsbench.errors import InputError
+from fsbench.scratch import temporary_folder
 
 Reader = Callable[[Path, Reading], RawTable]
 # Each limit, in GB, is about what fits into 16 GB of memory while it is being read.
@@ -131,7 +131,7 @@ def _unpacked(file: Path) -> Iterator[Path]:
             packed, name = _open_member(stack.enter_context(zipfile.ZipFile(file)))
         else:
             packed, name = COMPRESSIONS[suffix](file), file.stem
-        plain = Path(stack.enter_context(TemporaryDirectory()), f"table{PurePath(name).suffix}")
+        plain = Path(stack.enter_context(temporary_folder()), f"table{PurePath(name).suffix}")
         with packed, plain.open("wb") as copy:
             while copy.tell() <= _format(plain)[1] * 1e9 and (chunk := packed.read(CHUNK_BYTES)):
                 copy.write(chunk)

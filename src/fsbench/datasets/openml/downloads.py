@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 from urllib.parse import quote, urlsplit
 from uuid import uuid4
@@ -25,6 +24,7 @@ from fsbench.datasets.openml.connection import Connection, TemporaryError
 from fsbench.datasets.options import NUMBER, changed
 from fsbench.datasets.table import RawTable
 from fsbench.errors import InputError
+from fsbench.scratch import temporary_folder
 
 # A sparse table is cached with each row's non-zeros in these two columns of lists.
 POSITIONS, VALUES = "{positions}", "{values}"
@@ -133,7 +133,7 @@ class Downloads:
         by_hand = f"Download {about['url']} yourself and use dataset=file."
         if not about.get("md5_checksum"):
             raise InputError(f"OpenML has no checksum for dataset {id}. {by_hand}")
-        with TemporaryDirectory() as folder:
+        with temporary_folder() as folder:
             file = Path(folder, "dataset.arff")
             self.connection.download(f"dataset {id}", about["url"], about["md5_checksum"], file)
             try:

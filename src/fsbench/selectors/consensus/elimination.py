@@ -13,6 +13,7 @@ from .terms import Terms
 
 MAX_DEPTH = 5
 TOTAL_STEP = 14  # the learning rate times the number of trees
+TALL, LEAST_SHARE = 20_000, 0.25  # on more rows each tree says more, and fewer do: down to this share
 MEMORY = 0.65  # the weight that the trees' earlier votes keep, each round
 FEW_COLUMNS, SLOW_DROP, FAST_DROP = 200, 0.12, 0.4  # the share dropped in a round, below and above so many
 MAX_SYSTEM = 1000  # unknowns in a ridge regression. Past this, columns are taken as uncorrelated
@@ -37,7 +38,8 @@ class Elimination:
     """
 
     def __init__(self, table: Table, robust: bool, n_trees: int, rng: np.random.Generator) -> None:
-        self.table, self.robust, self.n_trees, self.rng = table, robust, n_trees, rng
+        self.table, self.robust, self.rng = table, robust, rng
+        self.n_trees = int(np.ceil(n_trees * np.clip(TALL / len(table.X), LEAST_SHARE, 1)))
         self.binned, self.terms = BinnedTable.of(table, robust), Terms.of(table, robust)
         self.centred = (self.binned.targets - self.binned.targets.mean(axis=0)).astype(np.float32)
         self.design_effects = design_effects(table.X, table.classes, table.subjects)

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 RIDGE = 1e-9  # lets the given terms repeat each other
 LEAST_VARIANCE = 1e-5  # of a term: below this, what the given terms leave of it is rounding
 TIE_ROWS = 16  # enough to tell a term of few values
-CHUNK_CELLS = 2**18
+CHUNK_CELLS, LEAST_CHUNK = 2**18, 64  # terms are tested in chunks, each of which reads all the given terms
 
 
 class Residuals:
@@ -59,7 +59,7 @@ class Residuals:
         ndarray of shape (n_terms,)
             Statistics with as many degrees of freedom as the residuals have dimensions.
         """
-        chunks = np.array_split(terms, terms.size // CHUNK_CELLS + 1)
+        chunks = np.array_split(terms, min(terms.size // CHUNK_CELLS, len(terms) // LEAST_CHUNK) + 1)
         return np.concatenate([self._chi_squares(chunk) for chunk in chunks])
 
     def _unexplained(self, vectors: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ class Consensus(Selector):
         For "auto", the false discovery rate: the expected share of the picks that tell nothing about the
         target beyond the other picks. Its control is measured in simulations, not proven.
     n_estimators : int, default=200
-        Trees per round. More give a steadier ranking.
+        Trees per round. More give a steadier ranking. Past 20,000 rows fewer are grown, down to a quarter.
     robust : bool, default=True
         Tames wild values and heavy tails in a numeric target and in the regressions' columns.
     keep : list of str or int, default=None

@@ -118,7 +118,8 @@ class Terms:
         squares = lines**2
         scores = np.triu(scores / np.maximum(squares @ squares.T, 1e-12), 1)
         partners, best = scores.argmax(axis=1), scores.max(axis=1)
-        firsts = dict.fromkeys([*np.argsort(-best)[:N_PRODUCTS], *np.argsort(-best[:n_leading])[:N_PRODUCTS]])
+        leading = np.argsort(-best[:n_leading])[: max(N_PRODUCTS, n_leading // 2)]
+        firsts = dict.fromkeys([*np.argsort(-best)[:N_PRODUCTS], *leading])
         return [
             tuple(sorted(columns[[first, partners[first]]].tolist())) for first in firsts if best[first] > 0
         ]

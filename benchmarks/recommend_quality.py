@@ -44,6 +44,9 @@ TABLES = {
     "regression/communities_crime.parquet": {"task": "regression"},
     "regression/permeability.parquet": {"task": "regression"},
 }
+# The other binary tables of ten columns or more, on which nothing of the method was chosen.
+UNSEEN = [f"openml/{number}.parquet" for number in (793, 1004, 41158, 41966)]
+UNSEEN += [f"wide/{name}.parquet" for name in ("arcene", "leukemia", "prostate")]
 
 
 def halves(path: Path, options: dict) -> list:
@@ -122,10 +125,10 @@ def outcome(path: Path, options: dict, method: str) -> dict:
     return facts | judge(data, columns) | {"is_binary": len(set(data[2])) == 2}
 
 
-def real(folder: Path, cache: joblib.Memory) -> None:
+def real(folder: Path, cache: joblib.Memory, tables: dict = TABLES) -> None:
     """Select on half the rows. The loss is on the other half, by the better of the two judges."""
     rows = []
-    for name, options in TABLES.items():
+    for name, options in tables.items():
         whole = cache.cache(outcome)(folder / name, options, "all")
         for method in ("recommend", "Boruta", "RFECV", "L1"):
             found = cache.cache(outcome)(folder / name, options, method)
@@ -150,7 +153,11 @@ def real(folder: Path, cache: joblib.Memory) -> None:
         )
 
 
-def coverage(*_: object, repeats: int = 30) -> None:
+def unseen(folder: Path, cache: joblib.Memory) -> None:
+    real(folder, cache, {name: {} for name in UNSEEN})
+
+
+def coverage(*_: object, repeats: int = 90) -> None:
     """How often the interval holds the saved model's score on fresh rows."""
     covered = []
     for seed in range(repeats):
@@ -165,7 +172,7 @@ def coverage(*_: object, repeats: int = 30) -> None:
     print(f"{sum(covered)} of {len(covered)} intervals hold the ROC AUC on fresh rows; {repeats} tables")
 
 
-def noise(*_: object, repeats: int = 20) -> None:
+def noise(*_: object, repeats: int = 60) -> None:
     results = []
     for seed in range(repeats):
         rng = np.random.default_rng(seed)
@@ -187,7 +194,7 @@ def speed(*_: object) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (real, coverage, noise, speed)}
+    parts = {part.__name__: part for part in (real, unseen, coverage, noise, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--data", type=Path, help="the folder of real tables")

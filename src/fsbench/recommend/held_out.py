@@ -211,7 +211,7 @@ def _against_chance(
             own, *null = np.nanmean(values(model, every_column), axis=1)
             # Each row is tested and also trained on, which doubles the variance.
             z = (own - np.mean(null)) / max(np.std(null, ddof=1) * 2**0.5, 1e-12)
-            p_value = min(p_value, student.sf(z, N_SHUFFLES - 1))
+            p_value = min(p_value, len(models) * student.sf(z, N_SHUFFLES - 1))  # each had its chance
     return float(sign * np.nanmean(guess)), float(p_value)
 
 

@@ -60,6 +60,7 @@ def test_every_column_gets_a_reason(rng, one_judge, tmp_path):
     assert result.interval[0] < result.balanced_accuracy < result.interval[1]
     assert "Keep 3 of 13" in result._repr_html_()
     assert result.plot().axes[0].get_ylabel() == "ROC AUC"
+    assert result.plot()._repr_png_().startswith(b"\x89PNG")
     result.save(tmp_path)
     assert "'=1+1" in (tmp_path / "columns.csv").read_text()
     assert f"redundant with {kept}" in (tmp_path / "index.html").read_text()

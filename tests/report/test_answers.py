@@ -287,7 +287,7 @@ def test_sizes_by_different_rules_are_parts_that_the_answer_names():
     runs = scored_runs(["binary"], {"mine": 0}, sizes=[0.5])
     page = page_of(pd.concat(runs.assign(subset=rule, **{"subset.value": sizes[rule]}) for rule in sizes))
     assert page.answer[-1] == (
-        "The above is only for 1 feature, and runs that cannot be averaged with it are in "
+        "The above covers only part 1 (1 feature); runs that cannot be averaged with it are in "
         "part 2 (50% of the features) and part 3 (as many features as the selector chooses)."
     )
     assert "asked for" not in table(page, "part3-dataset-binary0-columns").caption

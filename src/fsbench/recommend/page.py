@@ -3,6 +3,7 @@
 import json
 from functools import partial
 from html import escape
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,16 @@ from .space import KEEP_ALL, KEEP_NONE
 
 MAX_BARS, MAX_ROWS, MAX_NOTEBOOK_ROWS, MAX_CELL = 30, 200, 25, 120
 PALE, ORANGE = "#bbbbbb", COLOURS[1]
+
+
+class _NotebookFigure(Figure):
+    """A notebook shows a plain Figure as a line of text, unless pyplot has been used in it."""
+
+    def _repr_png_(self) -> bytes:
+        picture = BytesIO()
+        with house_style():
+            self.savefig(picture, format="png", dpi=110)
+        return picture.getvalue()
 
 
 def write_files(result: Recommendation, folder: Path) -> list[Path]:
@@ -83,7 +94,7 @@ def size_figure(result: Recommendation, width: float = WIDTH) -> Figure:
     matplotlib.figure.Figure
     """
     yardstick, trials, curve = result.rule.yardstick, result.final.trials, result.held_out.curve
-    figure = Figure(figsize=(width, 3.4), layout="constrained")
+    figure = _NotebookFigure(figsize=(width, 3.4), layout="constrained")
     axes, whole, sign = figure.subplots(), baseline(trials), yardstick.sign
 
     def draw(shown: list, **look: Any) -> None:

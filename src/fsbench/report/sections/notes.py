@@ -60,7 +60,7 @@ def _further_parts(headings: list[str]) -> str:
     if len(others) <= _MOST_PARTS:
         which = listed(f"part {number} ({heading})" for number, heading in enumerate(others, 2))
     if first:
-        return f"the above is only for {first}, and runs that cannot be averaged with it are in {which}"
+        return f"the above covers only part 1 ({first}); runs that cannot be averaged with it are in {which}"
     return f"runs that cannot be averaged with the above are in {which}"
 
 

@@ -11,7 +11,7 @@ from fsbench.errors import InputError
 
 # Up to this many distinct values, a column may be a set of labels whatever the values look like.
 FEW_LEVELS = 20
-MAX_CELLS = 500_000_000  # 4 GB of float64
+MAX_CELLS = 1_000_000_000  # 8 GB of float64
 
 
 def checked(dataset: Dataset) -> Dataset:

@@ -27,14 +27,14 @@ from fsbench.errors import InputError
 from fsbench.scratch import temporary_folder
 
 Reader = Callable[[Path, Reading], RawTable]
-# Each limit, in GB, is about what fits into 16 GB of memory while it is being read.
+# Each limit, in GB, is about what fits into 24 GB of memory while it is being read.
 FORMATS: dict[str, tuple[Reader, float]] = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".data", ".dat"), (read_delimited, 4)),
-    **dict.fromkeys((".parquet", ".pq"), (read_parquet, 4)),
-    **dict.fromkeys((".feather", ".arrow"), (read_feather, 4)),
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".data", ".dat"), (read_delimited, 10)),
+    **dict.fromkeys((".parquet", ".pq"), (read_parquet, 10)),
+    **dict.fromkeys((".feather", ".arrow"), (read_feather, 10)),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), (read_workbook, 0.2)),
     **dict.fromkeys((".libsvm", ".svmlight", ".svm"), (read_libsvm, 4)),
-    **dict.fromkeys((".npy", ".npz"), (read_numpy, 4)),
+    **dict.fromkeys((".npy", ".npz"), (read_numpy, 10)),
     **dict.fromkeys((".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"), (read_statistical, 2)),
     ".mat": (read_matlab, 2),
     ".arff": (read_arff, 0.5),

@@ -80,6 +80,13 @@ def test_constants_and_affine_repeats_are_found_and_near_repeats_are_not():
     assert list(find_originals(dataset, [2])[:3]) == [2, 1, 2]
 
 
+def test_a_price_in_cents_repeats_its_minutes_and_a_near_column_does_not():
+    minutes, other = np.random.default_rng(0).normal(180, 50, (2, 500)).round(1)
+    table = {"minutes": minutes, "price": (0.17 * minutes).round(2), "near": (minutes + other / 200).round(1)}
+    dataset = make_problem(pd.DataFrame(table | {"band": minutes // 100}), np.arange(500) % 2).dataset
+    assert list(find_originals(dataset, [])) == [0, 0, 2, 3]
+
+
 def test_a_search_resumes_repeats_nothing_and_survives_a_torn_journal(tmp_path, monkeypatch):
     monkeypatch.setattr(api, "default_candidates", lambda group: ["nb"])
     done, score = Counter(), jobs.score

@@ -1,12 +1,13 @@
 """How good, how honest and how fast `recommend` is. Prints the tables of its docs page.
 
-Times are CPU seconds in one process on one thread. The part `real` needs LightGBM, as an independent judge.
+Times are CPU seconds on one thread, but for `speed`, which gives wall time with the default workers.
+The parts `real` and `unseen` need LightGBM, as an independent judge.
 """
 
 import argparse
 import warnings
 from pathlib import Path
-from time import process_time
+from time import perf_counter, process_time
 
 import joblib
 import numpy as np
@@ -188,9 +189,9 @@ def noise(*_: object, repeats: int = 60) -> None:
 def speed(*_: object) -> None:
     for n_rows in (5000, 50_000):
         X, y = make_classification(n_rows, 200, n_informative=15, n_redundant=15, random_state=0)
-        start = process_time()
-        result = recommend(X, y, **QUIET)
-        print(f"{n_rows:,} × 200: {process_time() - start:.0f} s. {result}", flush=True)
+        start = perf_counter()
+        result = recommend(X, y, progress=False)
+        print(f"{n_rows:,} × 200: {perf_counter() - start:.0f} s. {result}", flush=True)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,10 @@ def test_the_choice_is_the_smallest_whose_loss_is_shown_to_be_small():
     assert chosen_size({5: [0.1] * 4, 50: [0.02] * 4}) == 100
 
 
+def test_a_likely_gain_needs_no_more_confidence_for_being_made_with_few_columns():
+    assert chosen_size({5: [-0.07, 0.0, -0.06, 0.0], 94: [0] * 4}) == 5
+
+
 def test_where_nothing_is_shown_more_columns_are_kept():
     noisy = [-0.05, 0.05, -0.05, 0.05]
     assert chosen_size({4: noisy, 10: noisy, 25: noisy, 60: noisy}) == 25

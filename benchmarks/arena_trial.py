@@ -1,4 +1,4 @@
-"""The arena's protocol at a fraction of its cost, for the figures in docs/arena.md and docs/consensus.md.
+"""The arena's protocol at a fraction of its cost, for the ablation in docs/arena.md.
 
     python benchmarks/arena_trial.py DATA_FOLDER forest consensus no-ridge [--tables design] [--validity]
 
@@ -20,6 +20,7 @@ from unittest.mock import patch
 import lightgbm
 import numpy as np
 import pandas as pd
+from arena_tables import SET_ASIDE
 
 from fsbench.analysis import rate
 from fsbench.datasets import from_frame
@@ -33,12 +34,6 @@ from fsbench.selectors.consensus import elimination
 from fsbench.selectors.consensus.elimination import Elimination
 
 N_FOLDS = 3
-# A third of the tables of each task, drawn at random before Consensus was designed on the others.
-SET_ASIDE = {
-    *("lending_club", "mlc_churn", "1061", "1464", "41158", "41966", "834"),
-    *("277", "375", "377", "40496", "40499"),
-    *("ames", "melting_point", "permeability"),
-}
 ABLATIONS = {
     "no-trees": patch.object(Elimination, "_ask_trees", lambda self, live: (0 * live, 0, self.centred)),
     "no-ridge": patch.object(Elimination, "_ask_ridge", lambda self, live: 0 * live),

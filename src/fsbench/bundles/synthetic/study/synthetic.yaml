@@ -11,13 +11,17 @@ grids:
     _target_: sklearn.feature_selection.f_classif
     regression:
       _target_: sklearn.feature_selection.f_regression
-  - _choice_: boosting
-    _target_: sklearn.ensemble.GradientBoostingClassifier
+  - _choice_: boruta
+    _target_: fsbench.selectors.Boruta
+    alpha: 0.01
+    max_iter: 100
     n_estimators: 100
-    max_features: 0.3
-    subsample: 0.5
-    regression:
-      _target_: sklearn.ensemble.GradientBoostingRegressor
+    max_depth: 7
+    robust: false
+    search:
+      max_iter:
+      - 25
+    _changed_: true
   - _choice_: cfs
     _target_: fsbench.selectors.CFS
     robust: false
@@ -38,12 +42,13 @@ grids:
       - 6
       - 10
     _changed_: true
-  - _choice_: consensus
-    _target_: fsbench.selectors.Consensus
-    fdr: 0.1
-    n_estimators: 200
-    robust: false
-    _changed_: true
+  - _choice_: boosting
+    _target_: sklearn.ensemble.GradientBoostingClassifier
+    n_estimators: 100
+    max_features: 0.3
+    subsample: 0.5
+    regression:
+      _target_: sklearn.ensemble.GradientBoostingRegressor
   - _choice_: disr
     _target_: fsbench.selectors.DISR
     robust: false
@@ -53,6 +58,12 @@ grids:
       n_bins:
       - 6
       - 10
+    _changed_: true
+  - _choice_: consensus
+    _target_: fsbench.selectors.Consensus
+    fdr: 0.1
+    n_estimators: 200
+    robust: false
     _changed_: true
   - _choice_: elastic_net
     _target_: sklearn.linear_model.LogisticRegression
@@ -66,17 +77,6 @@ grids:
   - _choice_: entropy
     _target_: fsbench.selectors.Entropy
     robust: false
-    _changed_: true
-  - _choice_: boruta
-    _target_: fsbench.selectors.Boruta
-    alpha: 0.01
-    max_iter: 100
-    n_estimators: 100
-    max_depth: 7
-    robust: false
-    search:
-      max_iter:
-      - 25
     _changed_: true
   - _choice_: gain_ratio
     _target_: fsbench.selectors.GainRatio

@@ -148,7 +148,10 @@ class LinearClassifier(ClassifierMixin, _TunedLinear):
         return LogisticRegression(solver=solver, warm_start=True, max_iter=300)
 
     def _fit(self, model: Any, alpha: float, X: Any, y: np.ndarray) -> Any:
-        model.C = 1 / alpha
+        if hasattr(model, "alpha"):  # scikit-learn 1.10 deprecates C for it
+            model.alpha = alpha
+        else:
+            model.C = 1 / alpha
         return model.fit(X, y)
 
     def _loss(self, model: Any, X: Any, y: np.ndarray) -> float:

@@ -7,13 +7,13 @@ import yaml
 from commands import write_selector
 from sklearn.datasets import load_wine
 
-from fsbench.report.outline import outline
 from fsbench.tracking.cells import read_runs
 from fsbench.tracking.store import Store
 
 
-def verdicts():
-    return outline(read_runs(Store()), "", 0.05).answer
+def verdicts(outcome):
+    assert outcome.status == 0
+    return outcome.text.partition("Written to")[0]
 
 
 def test_a_study_travels_to_another_folder_and_only_new_cells_are_computed(
@@ -27,7 +27,7 @@ def test_a_study_travels_to_another_folder_and_only_new_cells_are_computed(
     shared = "folds=3 workers=0 metric=accuracy"
     fsbench(f"run {data} fs=mi,gini,random fs.n_bins=10,4 classifier=nb {shared}")
     fsbench(f"run dataset=wine fs=su classifier=logistic +classifier.class_weight={{0:1,1:2,2:1}} {shared}")
-    before = verdicts()
+    before = verdicts(fsbench("report"))
     assert "Exported 11 runs" in fsbench("export output=paper").text
     published = [Path("paper/bundle.json").read_text(), Path("paper/study/paper.yaml").read_text()]
     assert launch_folder.name not in str([published, pd.read_parquet("paper/results.parquet").to_dict()])
@@ -39,7 +39,7 @@ def test_a_study_travels_to_another_folder_and_only_new_cells_are_computed(
     monkeypatch.chdir("elsewhere")
     assert "11 runs imported, 0 already" in fsbench("import path=paper").text
     assert "0 runs imported, 11 already" in fsbench("import path=paper").text
-    assert verdicts() == before
+    assert verdicts(fsbench("report")) == before
     rerun = "run --config-dir paper study=paper workers=0"
     assert "0 to compute, 11 already" in fsbench(rerun).text
 

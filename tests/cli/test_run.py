@@ -76,8 +76,8 @@ def test_accuracies_equal_a_plain_pipelines(fsbench):
 
 def test_noise_stays_at_chance(fsbench):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.normal(size=(400, 1000))).rename(columns=str)
-    pd.concat([table, pd.Series(rng.permutation(400) % 2, name="y")], axis=1).to_parquet("noise.parquet")
+    table = pd.DataFrame(rng.normal(size=(200, 10_000))).rename(columns=str)
+    pd.concat([table, pd.Series(rng.permutation(200) % 2, name="y")], axis=1).to_parquet("noise.parquet")
     data = "dataset=file dataset.path=noise.parquet"
     fsbench(f"run {data} subset=count subset.value=25 classifier=nb folds=5 workers=0")
     assert read_runs(Store())["balanced_accuracy"].item() == pytest.approx(0.5, abs=0.1)
@@ -102,7 +102,7 @@ def test_faults_cost_only_their_own_cells_and_are_retried(fsbench):
     assert statuses == {"mrmr": "finished", "raises": "failed", "crashes": "failed", "spins": "timed_out"}
     raised = next(run for run in stored() if run.data.params["fs"] == "raises")
     assert "raises.py" in load_text(f"{raised.info.artifact_uri}/cell.json")
-    assert "1 to compute, 1 already" in fsbench(f"{line} dry_run=true").text
+    assert "1 to compute, 1 already" in fsbench(line).text
 
 
 def test_a_classifier_that_hangs_is_stopped_too(fsbench):

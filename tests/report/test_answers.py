@@ -191,9 +191,10 @@ def timed(seconds, rng, datasets=1):
 @pytest.mark.parametrize("datasets", [1, 9])
 def test_times_are_tested_and_a_tie_is_called_a_tie(datasets):
     rng = np.random.default_rng(0)
-    assert "The selectors tie on time" in answer_of(timed({"a": 1, "b": 1.1}, rng, datasets))
-    answer = answer_of(timed({"a": 1, "b": 1.1, "c": 9}, rng, datasets))
-    assert re.search(r"(a and b|b and a) tie as the quickest .*, and c is the slowest", answer)
+    for _ in range(2):
+        assert "The selectors tie on time" in answer_of(timed({"a": 1, "b": 1.1}, rng, datasets))
+        answer = answer_of(timed({"a": 1, "b": 1.1, "c": 9}, rng, datasets))
+        assert re.search(r"(a and b|b and a) tie as the quickest .*, and c is the slowest", answer)
 
 
 def test_a_selector_in_the_middle_is_neither_quickest_nor_slowest():

@@ -29,9 +29,7 @@ from fsbench.selectors.inputs import read_table
 RANKERS = [MutualInfo, SymmetricalUncertainty, GainRatio, Gini]
 GREEDY = [MRMR, JMI, JMIM, DISR, CMIM, CFS]
 COUNTING = [*RANKERS, *GREEDY]
-LAYOUTS = [np.ascontiguousarray, np.asfortranarray, csr_array]
-# Each pair of a precision and a layout compiles the kernels anew, so one serves for float32 and for strides.
-FORMS = [(np.float64, layout) for layout in LAYOUTS] + [(np.float32, lambda X: X.repeat(2, axis=1)[:, ::2])]
+LAYOUTS = [np.ascontiguousarray, np.asfortranarray, lambda X: np.repeat(X, 2, axis=1)[:, ::2], csr_array]
 
 
 def mixed_table(seed, n_rows, n_columns, n_classes):
@@ -81,14 +79,14 @@ def assert_same_as_twin(X, y, slow, k, keep=(), **options):
         st.integers(1, 14),
         st.sampled_from([2, 3, 26]),
     ),
-    form=st.sampled_from(FORMS),
+    dtype=st.sampled_from([np.float64, np.float32]),
+    layout=st.sampled_from(LAYOUTS),
     n_bins=st.sampled_from([2, 5, 10, 25]),
     strategy=st.sampled_from(["uniform", "quantile", "normal"]),
     robust=st.booleans(),
     n_kept=st.integers(0, 2),
 )
-def test_same_as_twin(table, form, n_bins, strategy, robust, n_kept):
-    dtype, layout = form
+def test_same_as_twin(table, dtype, layout, n_bins, strategy, robust, n_kept):
     X, y = table[0].astype(dtype), table[1]
     slow = twin.Twin([twin.bin_column(values, n_bins, strategy) for values in X.T], y, robust)
     options = {"n_bins": n_bins, "strategy": strategy, "robust": robust, "keep": slow.varying[::-1][:n_kept]}
@@ -122,7 +120,7 @@ def test_same_as_twin_past_each_block_size(n_rows, n_columns, n_classes, n_bins,
     X, y = mixed_table(1, n_rows, n_columns, n_classes)
     robust = strategy == "normal"
     slow = twin.Twin([twin.bin_column(values, n_bins, strategy) for values in X.T], y, robust)
-    for layout in LAYOUTS:
+    for layout in np.ascontiguousarray, np.asfortranarray, csr_array:
         assert_same_as_twin(layout(X), y, slow, 5, n_bins=n_bins, robust=robust, task="classification")
 
 

@@ -122,7 +122,6 @@ def describe_data(cells: list[Cell]) -> tuple[list[str], list[str]]:
         dataset = problem.dataset
         descriptions.append(f"{dataset.name}: {dataset.describe()}. {problem.split_reason}")
         notes += [f"{dataset.name}: {note}" for note in [*dataset.notes, *problem.notes]]
-        release_pages()
     return list(dict.fromkeys(descriptions)), list(dict.fromkeys(notes))
 
 

@@ -125,7 +125,7 @@ class SizeRule:
     def shown(self, trials: Sequence[Trial]) -> list[Trial]:
         """Return the subsets that are shown to be within ``max_loss`` of all columns, and near the best."""
         reference = baseline(trials)
-        shown = [t for t in trials if t.candidate.fs != KEEP_ALL and self._does(t, reference)]
+        shown = [t for t in trials if t.candidate.fs != KEEP_ALL and self._is_safe(t, reference)]
         best = max(shown, key=by_mean, default=reference)
         return [trial for trial in shown if trial is best or self._is_near(trial, best)]
 
@@ -144,8 +144,8 @@ class SizeRule:
             safe = [trial for trial in seeming if trial.candidate.size >= least]
         return min(safe, key=lambda trial: (trial.candidate.size, -trial.mean))
 
-    def _does(self, trial: Trial, reference: Trial) -> bool:
-        """Where dropping columns helps, keeping them is not the safe side, and so takes no extra doubt."""
+    def _is_safe(self, trial: Trial, reference: Trial) -> bool:
+        """A subset that shows a gain is spared the higher confidence that few columns otherwise need."""
         gain = self.yardstick.estimate(np.subtract(trial.scores, reference.scores), CONFIDENCE)
         return gain.low > 0 or self.loss(trial, reference).high <= self.max_loss
 

@@ -111,12 +111,12 @@ def _html(page: Page, images: dict[str, bytes], name_files: bool) -> str:
         "kind": lambda block: type(block).__name__,
         "embedded": lambda name: "data:image/svg+xml;base64," + base64.b64encode(images[name]).decode(),
         "unbroken": _unbroken,
-        "least_width": _least_width,
     }
-    widths = {_least_width(item) for item in exhibits(page.sections) if isinstance(item, Table)}
+    widths = {id(item): _least_width(item) for item in exhibits(page.sections) if isinstance(item, Table)}
+    pages.filters["least_width"] = lambda table: widths[id(table)]
     anchors = {finding: n for n, section in enumerate(page.sections, 1) for finding in section.findings}
     return pages.get_template("page.html.j2").render(
-        page=page, anchors=anchors, widths=sorted(widths), name_files=name_files
+        page=page, anchors=anchors, widths=sorted(set(widths.values())), name_files=name_files
     )
 
 
